@@ -1,0 +1,8 @@
+"""Layer reduction, robustness and hidden geometry of multiplex networks, on Dask."""
+
+import lazy_loader
+
+__version__ = "0.1.0"
+
+# The public names are listed in __init__.pyi, and each loads on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

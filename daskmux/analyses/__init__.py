@@ -1,0 +1,1 @@
+"""One module per analysis: its parameters, variables, tasks and summary."""

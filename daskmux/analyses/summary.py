@@ -1,0 +1,56 @@
+"""A result in plain words: one description for the terminal, `--json` and the report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tabulate import tabulate
+
+from daskmux.errors import printable
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text and numbers, the most important first, since the terminal cuts long tables."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+
+    def cells(self) -> list[list[str]]:
+        """The rows as text."""
+        return [[_cell_text(cell) for cell in row] for row in self.rows]
+
+    def as_text(self, most_rows: int = 40) -> str:
+        rows = [[printable(cell) for cell in row] for row in self.cells()[:most_rows]]
+        header = [printable(name) for name in self.header]
+        lines = [printable(self.title), tabulate(rows, header, disable_numparse=True)]
+        if len(self.rows) > most_rows:
+            lines.append(f"... and {len(self.rows) - most_rows:,} more rows; --json has them all.")
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a result says. Printing it gives the text that the command line shows."""
+
+    headline: str
+    findings: Sequence[str] = ()
+    """Whole sentences: what was found, and how far to trust it."""
+    tables: Sequence[Table] = ()
+    values: Mapping[str, Any] = field(default_factory=dict)
+    """The same facts as data: the top level of `--json`. NumPy values and NaN are allowed."""
+    method: str = ""
+    """A paragraph on how the result was computed, fit for a paper's methods section."""
+    citations: Sequence[str] = ()
+
+    def __repr__(self) -> str:
+        findings = "\n".join(printable(finding) for finding in self.findings)
+        parts = [printable(self.headline), findings, *(table.as_text() for table in self.tables)]
+        return "\n\n".join(part for part in parts if part)
+
+
+def _cell_text(cell: Any) -> str:
+    if cell is None or cell != cell:
+        return "-"
+    return f"{cell:.6g}" if isinstance(cell, float) else str(cell)

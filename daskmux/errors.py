@@ -1,0 +1,52 @@
+"""The errors that daskmux raises on purpose, and the checks of parameters that raise them."""
+
+import math
+import re
+from collections.abc import Collection
+from numbers import Integral, Real
+
+
+class InputError(ValueError):
+    """A file, network, parameter or store that daskmux cannot use. The message says why."""
+
+
+class JobError(RuntimeError):
+    """A job that failed, was cancelled or is unfinished, or whose store is damaged."""
+
+
+def one_of(name: str, value: object, choices: Collection[str]) -> str:
+    """Return `value` if it is among `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
+    return value
+
+
+def whole_number(name: str, value: object, least: int = 0, most: float = math.inf) -> int:
+    """Return `value` as a plain int, if it is a whole number from `least` to `most`."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise InputError(f"{name} must be a whole number; got {value!r}.")
+    _check_range(name, int(value), least, most)
+    return int(value)
+
+
+def real_number(
+    name: str, value: object, least: float = -math.inf, most: float = math.inf
+) -> float:
+    """Return `value` as a plain float, if it is a finite number from `least` to `most`."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise InputError(f"{name} must be a finite number; got {value!r}.")
+    _check_range(name, float(value), least, most)
+    return float(value)
+
+
+def _check_range(name: str, value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        span = f"at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"
+        raise InputError(f"{name} must be {span}; got {value:,}.")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a label cannot move the cursor or forge a line."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)

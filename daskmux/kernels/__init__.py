@@ -1,0 +1,1 @@
+"""NumPy, SciPy and Numba on plain arrays."""

@@ -1,0 +1,52 @@
+"""Numba's options, set in one place."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, with IEEE arithmetic and without the GIL."""
+    return _compile(function)
+
+
+def fast_kernel(function: Function) -> Function:
+    """Like `kernel`, but sums may be reordered and fused. NaN and infinity keep their meaning."""
+    return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+
+
+def inline(function: Function) -> Function:
+    """A small helper that is pasted into the kernels that call it."""
+    return _compile(function, inline="always")
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    # With no writable folder Numba raises; the kernel then compiles in every process.
+    with suppress(RuntimeError):
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("daskmux").info("Compiling kernels for this processor; later runs skip this.")
+
+
+class _CompileListener(event.Listener):  # type: ignore[misc]
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("daskmux."):
+            _announce_compiling()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileListener())

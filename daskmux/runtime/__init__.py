@@ -1,0 +1,1 @@
+"""Runs any plan as a Dask graph, into memory or a store. It knows no analysis."""

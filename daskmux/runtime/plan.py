@@ -1,0 +1,129 @@
+"""What an analysis declares: its job, its variables, and stages of pure tasks that fill them."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Arrays = Mapping[str, NDArray[Any]]
+Region = Mapping[str, range]
+"""A block of positions, by dimension. A dimension that is left out is taken whole."""
+
+RUNS = "runs"
+"""The one parameter that may grow within a job. It is the size of the dimension `RUN`."""
+RUN = "run"
+
+
+@dataclass(frozen=True)
+class Spec:
+    """All that defines a job. A store keeps it, and the plan is made again from it alone."""
+
+    analysis: str
+    parameters: Mapping[str, Any]
+    """Plain JSON values, checked and in one canonical form. No NaN."""
+    inputs: Arrays = field(default_factory=dict)
+    """Numeric arrays, or object arrays of str."""
+
+    @cached_property
+    def job_id(self) -> str:
+        """A hash of the analysis, the input's content and the parameters, `runs` aside."""
+        fixed = {name: value for name, value in self.parameters.items() if name != RUNS}
+        digest = hashlib.sha256(json.dumps([self.analysis, fixed], sort_keys=True).encode())
+        for name, values in sorted(self.inputs.items()):
+            digest.update(f"{name} {values.dtype.str} {values.shape}".encode())
+            if values.dtype == object:
+                digest.update(json.dumps(values.tolist()).encode())
+            else:
+                digest.update(np.ascontiguousarray(values))
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One array of a result. Cells that no task has filled hold NaN, or -1 for integers."""
+
+    dims: tuple[str, ...]
+    dtype: DTypeLike
+    """A float or signed integer type."""
+    meaning: str
+    units: str = ""
+    chunks: Mapping[str, int] = field(default_factory=dict)
+    """Chunk length by dimension; whole where left out. Along `run` it cannot depend on `runs`."""
+    internal: bool = False
+    """Kept for later stages and for resuming, but left out of the Dataset."""
+
+    @property
+    def fill(self) -> float:
+        return np.nan if np.dtype(self.dtype).kind == "f" else -1
+
+
+@dataclass(frozen=True)
+class Task:
+    """One call of a stage's function. It should take roughly 0.1 to 10 seconds."""
+
+    region: Region = field(default_factory=dict)
+    """The block that it fills in each variable that its stage writes: whole chunks."""
+    read_region: Region = field(default_factory=dict)
+    """The block that it is given of each variable that its stage reads: any cells."""
+    args: tuple[Any, ...] = ()
+    """Small values, passed on to the function."""
+    seconds: float = 0.01
+    """The expected time on one core, which weighs it in the progress shown."""
+    memory: int = 0
+    """The bytes that it needs at its peak. A job with a task that cannot fit is refused."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Tasks that share a function. Each waits only for the tasks that fill the cells it reads.
+
+    The function is called as `function(plan.shared, region, inputs, *task.args)`. `region` has a
+    range for every dimension of the variables written, and `inputs` a read-only array for each
+    name in `reads`. It returns an array of the region's shape for each name in `writes`. It is a
+    module-level function, and depends on nothing but its arguments.
+
+    When a store is extended, a stage that reads nothing is given only the runs that its chunk
+    lacks, so take the runs from `region["run"]`. Tasks that read along `run` are redone.
+    """
+
+    name: str
+    function: Callable[..., Mapping[str, ArrayLike]]
+    writes: tuple[str, ...]
+    reads: tuple[str, ...] = ()
+    tasks: Sequence[Task] = (Task(),)
+    decisive: bool = False
+    """It makes a choice that later stages build on, so the first value to be stored stands.
+    Such a stage writes one variable, and does not read along `run`."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to compute a `Spec`. Every chunk of every variable belongs to exactly one task."""
+
+    spec: Spec
+    dims: Mapping[str, int | NDArray[Any]]
+    """Each dimension's coordinate (numbers, or an object array of str), or else just its size."""
+    variables: Mapping[str, Variable]
+    stages: Sequence[Stage]
+    shared: Any = None
+    """What every task needs, such as the network. It enters the graph once, and is never changed
+    by a task. It is pickled on its way to a cluster."""
+    attrs: Mapping[str, Any] = field(default_factory=dict)
+    """Facts for the Dataset's attributes: text, finite numbers, or flat lists of one of those."""
+    notice: str = ""
+    """Shown with the progress, before the first task starts."""
+    memory_remedy: str = "Use a machine with more memory, or select fewer layers or nodes."
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        return {dim: v if isinstance(v, int) else len(v) for dim, v in self.dims.items()}
+
+
+def spans(size: int, length: int) -> list[range]:
+    """Cut `range(size)` into the chunks of a dimension whose chunk length is `length`."""
+    return [range(start, min(start + length, size)) for start in range(0, size, length)]
