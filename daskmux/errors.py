@@ -50,3 +50,15 @@ def _check_range(name: str, value: float, least: float, most: float) -> None:
 def printable(text: str) -> str:
     """Spell out control characters, so that a label cannot move the cursor or forge a line."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def without_secrets(text: str) -> str:
+    """Take the user, password and query out of every URL in a message."""
+    return re.sub(r"(://[^\s?]*)\?\S*", r"\1", re.sub(r"://[^/\s]*@", "://", text))
+
+
+def describe(error: BaseException) -> str:
+    """An error's kind and message, fit to show and to store."""
+    if isinstance(error, InputError | JobError):
+        return str(error)
+    return without_secrets(f"{type(error).__name__}: {error}")

@@ -61,6 +61,10 @@ class Variable:
     def fill(self) -> float:
         return np.nan if np.dtype(self.dtype).kind == "f" else -1
 
+    @property
+    def attrs(self) -> dict[str, str]:
+        return {"long_name": self.meaning} | ({"units": self.units} if self.units else {})
+
 
 @dataclass(frozen=True)
 class Task:
@@ -87,8 +91,9 @@ class Stage:
     name in `reads`. It returns an array of the region's shape for each name in `writes`. It is a
     module-level function, and depends on nothing but its arguments.
 
-    When a store is extended, a stage that reads nothing is given only the runs that its chunk
-    lacks, so take the runs from `region["run"]`. Tasks that read along `run` are redone.
+    When a store is extended, a task is redone if its region changed (so name `run` in the region
+    of any task that draws runs), or if a task that it reads from is. One whose variables are all
+    chunked along `run` is given only the runs that it lacks, so take them from `region["run"]`.
     """
 
     name: str
@@ -115,13 +120,40 @@ class Plan:
     by a task. It is pickled on its way to a cluster."""
     attrs: Mapping[str, Any] = field(default_factory=dict)
     """Facts for the Dataset's attributes: text, finite numbers, or flat lists of one of those."""
+    lengths: Mapping[str, str] = field(default_factory=dict)
+    """For a dimension planned at its upper bound, the scalar variable that gives its length."""
     notice: str = ""
     """Shown with the progress, before the first task starts."""
     memory_remedy: str = "Use a machine with more memory, or select fewer layers or nodes."
 
     @cached_property
     def sizes(self) -> dict[str, int]:
-        return {dim: v if isinstance(v, int) else len(v) for dim, v in self.dims.items()}
+        return {
+            dim: len(v) if isinstance(v, np.ndarray) else int(v) for dim, v in self.dims.items()
+        }
+
+    @cached_property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {
+            name: tuple(self.sizes[dim] for dim in variable.dims)
+            for name, variable in self.variables.items()
+        }
+
+    @cached_property
+    def chunk_shapes(self) -> dict[str, tuple[int, ...]]:
+        def length(variable: Variable, dim: str) -> int:
+            asked = int(variable.chunks.get(dim, self.sizes[dim]))
+            # Where dimensions may grow, a chunk keeps its length even if that is not yet filled.
+            return max(1, asked if RUNS in self.spec.parameters else min(asked, self.sizes[dim]))
+
+        return {
+            name: tuple(length(variable, dim) for dim in variable.dims)
+            for name, variable in self.variables.items()
+        }
+
+    @property
+    def coords(self) -> Arrays:
+        return {dim: v for dim, v in self.dims.items() if isinstance(v, np.ndarray)}
 
 
 def spans(size: int, length: int) -> list[range]:

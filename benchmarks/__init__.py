@@ -1,0 +1,1 @@
+"""Times daskmux beside its baselines. Run `python -m benchmarks --help`."""

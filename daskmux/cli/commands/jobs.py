@@ -1,0 +1,46 @@
+"""`status`, `resume` and `cancel`: commands that need only a job's store."""
+
+from dataclasses import asdict
+
+import click
+
+import daskmux as dm
+from daskmux.cli.options import JobOptions, cluster_option, detach_option, quiet_option
+from daskmux.cli.output import json_option, show_json
+
+
+@click.command()
+@click.argument("store")
+@click.option("--wait", is_flag=True, help="Wait while it runs; exit 1 unless it finishes.")
+@json_option
+def status(store: str, wait: bool, as_json: bool) -> None:
+    """Show a job's progress, time left or error."""
+    job = dm.Job(store)
+    found = job.wait(progress=True) if wait else job.status()
+    if as_json:
+        show_json(asdict(found))
+    else:
+        click.echo(found)
+    if wait and found.state != "finished":
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("store")
+@cluster_option
+@detach_option
+@json_option
+@quiet_option
+def resume(store: str, cluster: str | None, detach: bool, as_json: bool, quiet: bool) -> None:
+    """Finish the job in a store, and redo any damaged chunk."""
+    options = JobOptions(store, False, cluster, detach, as_json, quiet)
+    with options.connected() as client:
+        job = dm.Job(store).resume(client=client, detach=detach, progress=not quiet)
+    options.show_outcome(store, None if detach else job.result())
+
+
+@click.command()
+@click.argument("store")
+def cancel(store: str) -> None:
+    """Stop a job. What is done stays, and can be resumed."""
+    click.echo(dm.Job(store).cancel())

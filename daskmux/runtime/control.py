@@ -1,0 +1,105 @@
+"""The small objects under `job/` by which processes that share only a store follow one job."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from typing import Literal
+
+import dask.config
+
+from daskmux.errors import InputError, JobError, describe
+from daskmux.runtime.location import Location
+
+STATE = "job/state.json"
+HEARTBEAT = "job/heartbeat"
+DONE = "job/done"
+ATTEMPTS = "job/attempts"
+STARTS = "job/starts"
+
+_last_beats: dict[str, float] = {}
+
+
+def stall_seconds() -> float:
+    """How long a job may go without a heartbeat before it counts as stalled."""
+    return float(dask.config.get("daskmux.stall-seconds", 30))
+
+
+@dataclass(frozen=True)
+class State:
+    """What the store is being filled with, and whether tasks should go on."""
+
+    job: str
+    runs: int | None
+    attempt: str
+    """Names this start or resumption of the job."""
+    stopped: Literal["cancelled", "failed"] | None = None
+    error: str | None = None
+    bad_input: bool = False
+
+    @staticmethod
+    def read(location: Location) -> "State | None":
+        found = location.get_json(STATE)
+        return None if found is None else State(**found)
+
+    def write(self, location: Location) -> None:
+        location.put_json(STATE, asdict(self))
+
+    def is_same_work(self, other: "State") -> bool:
+        return (self.job, self.runs) == (other.job, other.runs)
+
+    def raise_if_stopped(self) -> None:
+        if self.stopped == "cancelled":
+            raise JobError("The job was cancelled. What is done stays, and it can be resumed.")
+        if self.stopped == "failed":
+            raise (InputError if self.bad_input else JobError)(self.error)
+
+
+def check_wanted(location: Location, mine: State) -> None:
+    """Raise unless the store is in reach, and still wants the tasks of the job `mine`."""
+    current = State.read(location)
+    if current is None:
+        raise FileNotFoundError(f"{location} is gone, or cannot be seen from this machine")
+    if not current.is_same_work(mine):
+        raise JobError(f"Another process has extended or replaced the job in {location}.")
+    current.raise_if_stopped()
+
+
+def record_failure(location: Location, mine: State, error: BaseException) -> None:
+    """Stop the job with `error`, unless it has stopped already or nothing can be written."""
+    with suppress(Exception):
+        check_wanted(location, mine)
+        bad_input = isinstance(error, InputError)
+        replace(mine, stopped="failed", error=describe(error), bad_input=bad_input).write(location)
+
+
+def beat(location: Location) -> None:
+    _last_beats[location.url] = time.monotonic()
+    location.put_json(HEARTBEAT, time.time())
+
+
+@contextmanager
+def beating(
+    location: Location, interval: float, alive: Callable[[], bool] = lambda: True
+) -> Iterator[None]:
+    """Refresh the heartbeat, about once per `interval` for the whole process, while this lasts."""
+    ended = threading.Event()
+
+    def keep_beating() -> None:
+        while True:
+            if time.monotonic() - _last_beats.get(location.url, -interval) >= interval:
+                # A task's own writes report an outage. Never recreate a store that is gone.
+                with suppress(Exception):
+                    if alive() and location.get(STATE):
+                        beat(location)
+            if ended.wait(interval):
+                return
+
+    thread = threading.Thread(target=keep_beating, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()

@@ -1,0 +1,101 @@
+"""Results as xarray Datasets, from memory or lazily from a store."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import xarray as xr
+from zarr.abc.store import ByteRequest, Store
+from zarr.core.buffer import Buffer, BufferPrototype
+from zarr.storage import WrapperStore
+
+from daskmux.errors import InputError, JobError
+from daskmux.runtime.chunks import StoredArray, damage_error, is_intact
+from daskmux.runtime.layout import ROOT, is_finished, require_root
+from daskmux.runtime.location import Location
+from daskmux.runtime.plan import Arrays, Plan
+from daskmux.runtime.provenance import job_attrs
+
+
+def parameters_of(result: xr.Dataset) -> dict[str, Any]:
+    """The parameters of the job that made a result."""
+    if "parameters" not in getattr(result, "attrs", {}):
+        raise InputError("This is not a result of daskmux: it has no `parameters` attribute.")
+    parameters: dict[str, Any] = json.loads(result.attrs["parameters"])
+    return parameters
+
+
+def from_memory(plan: Plan, arrays: Arrays) -> xr.Dataset:
+    shown = {name: v for name, v in plan.variables.items() if not v.internal}
+    variables = {name: (v.dims, arrays[name], v.attrs) for name, v in shown.items()}
+    return _trimmed(xr.Dataset(variables, plan.coords, job_attrs(plan)), plan.lengths)
+
+
+def open_finished(location: Location, chunks: Any = None) -> xr.Dataset:
+    """Open a store, having made sure that its job is finished and that no chunk is missing."""
+    root = require_root(location)
+    if not is_finished(root):
+        raise JobError(
+            f"The job in {location} is not finished. `daskmux status` says why, `daskmux resume` "
+            "goes on with it, and dm.open(store, partial=True) gives the part that is done."
+        )
+    for path, metadata in root["consolidated_metadata"]["metadata"].items():
+        if metadata["node_type"] == "array" and "/" not in path:
+            array = StoredArray(path, metadata)
+            # Some servers cannot list, so an unlisted chunk is asked for before it counts as lost.
+            for key in set(array.keys(array.whole)).difference(location.keys_under(path)):
+                if location.get(key) is None:
+                    raise damage_error(location, key)
+    return open_lazily(location, chunks=chunks)
+
+
+def open_lazily(location: Location, *, partial: bool = False, chunks: Any = None) -> xr.Dataset:
+    """Open a store as it stands. If `partial`, missing chunks read as NaN or -1."""
+    consolidated = is_finished(require_root(location))
+    store = _CheckedStore(location.zarr_store(), location, partial and not consolidated)
+    backend = xr.backends.ZarrBackendEntrypoint  # naming it spares a search for other engines
+    result = xr.open_dataset(
+        store,  # type: ignore[arg-type]
+        engine=backend,
+        chunks=chunks,
+        consolidated=consolidated,
+        zarr_format=3,
+        mask_and_scale=False,
+        decode_times=False,
+        decode_timedelta=False,
+    )
+    # As in a result in memory: NetCDF and others cannot write NumPy's variable-length strings.
+    labels = {dim: at.astype(object) for dim, at in result.coords.items() if at.dtype.kind == "T"}
+    result = result.assign_coords(labels)
+    result = _trimmed(result, json.loads(result.attrs["daskmux_lengths"]))
+    result.attrs = {k: v for k, v in result.attrs.items() if not k.startswith("daskmux_")}
+    # The store's chunks and codecs would otherwise bind whatever the user saves from the result.
+    return result.drop_encoding()
+
+
+def _trimmed(result: xr.Dataset, lengths: Mapping[str, str]) -> xr.Dataset:
+    known = {dim: int(result[name]) for dim, name in lengths.items()}
+    return result.isel({dim: slice(length) for dim, length in known.items() if length >= 0})
+
+
+class _CheckedStore(WrapperStore[Store]):
+    """Refuses a missing or corrupt chunk, where Zarr would read a missing one as fill values."""
+
+    def __init__(self, store: Store, location: Location, allow_missing: bool) -> None:
+        super().__init__(store)
+        self._location = location
+        self._allow_missing = allow_missing
+
+    def _with_store(self, store: Store) -> "_CheckedStore":
+        return _CheckedStore(store, self._location, self._allow_missing)
+
+    async def get(
+        self, key: str, prototype: BufferPrototype, byte_range: ByteRequest | None = None
+    ) -> Buffer | None:
+        found = await self._store.get(key, prototype, byte_range)
+        is_chunk = "c" in key.split("/")[1:] and not key.endswith(ROOT)
+        if not is_chunk or (found is None and self._allow_missing):
+            return found
+        if found is None or not is_intact(found.to_bytes()):
+            raise damage_error(self._location, key)
+        return found

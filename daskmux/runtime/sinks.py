@@ -1,0 +1,193 @@
+"""Where tasks' arrays go: into this process's memory, or into a store."""
+
+import errno
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+import dask.config
+import numpy as np
+import tenacity
+
+from daskmux.errors import InputError, JobError, describe
+from daskmux.runtime import control
+from daskmux.runtime.chunks import StoredArray, fetch
+from daskmux.runtime.layout import ROOT
+from daskmux.runtime.location import Location
+from daskmux.runtime.plan import Arrays, Plan
+from daskmux.runtime.steps import Blocks, slices
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Output:
+    """The cells that one task fills."""
+
+    mark: str
+    blocks: Blocks
+    decisive: bool
+    extends: bool
+    """Its chunks hold earlier runs, which must stay."""
+
+
+class Sink(Protocol):
+    def is_wanted(self, output: Output) -> bool:
+        """False if the output is there already. Raises if the job has stopped."""
+
+    def working(self) -> AbstractContextManager[None]:
+        """Surrounds a task's work, to show that the job lives and to keep its error."""
+
+    def read(self, blocks: Blocks, *, strict: bool = True) -> Arrays: ...
+
+    def write(self, output: Output, arrays: Arrays) -> None: ...
+
+    def finish(self, marks: Sequence[str], root: bytes) -> None: ...
+
+
+class MemorySink:
+    """Arrays that the threads of one process fill."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.arrays = {
+            name: np.full(plan.shapes[name], variable.fill, variable.dtype)
+            for name, variable in plan.variables.items()
+        }
+
+    def is_wanted(self, output: Output) -> bool:
+        return True
+
+    def working(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def read(self, blocks: Blocks, *, strict: bool = True) -> Arrays:
+        return {
+            name: np.asarray(self.arrays[name][*slices(block), ...], order="C")
+            for name, block in blocks.items()
+        }
+
+    def write(self, output: Output, arrays: Arrays) -> None:
+        for name, block in output.blocks.items():
+            self.arrays[name][slices(block)] = arrays[name]
+
+    def finish(self, marks: Sequence[str], root: bytes) -> None:
+        pass
+
+
+def _may_pass(error: BaseException) -> bool:
+    """Whether an error of the store may be an outage. Each backend has its own kinds."""
+    lasting = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)
+    return not (
+        not isinstance(error, Exception)
+        or isinstance(error, JobError | InputError | PermissionError)
+        or (isinstance(error, OSError) and error.errno in lasting)
+    )
+
+
+def _patient(
+    method: Callable[Concatenate["StoreSink", Arguments], Result],
+) -> Callable[Concatenate["StoreSink", Arguments], Result]:
+    """Make a method of the sink wait out an outage of the store."""
+
+    @functools.wraps(method)
+    def retried(sink: "StoreSink", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_may_pass),
+            wait=tenacity.wait_random_exponential(multiplier=0.2, max=10),
+            stop=tenacity.stop_after_delay(sink.outage_seconds),
+            reraise=True,
+        )
+        try:
+            return retrying(method, sink, *args, **kwargs)
+        except (JobError, InputError):
+            raise
+        except Exception as error:
+            raise JobError(
+                f"Cannot use the store {sink.location} ({describe(error)}). "
+                "What is done stays; resume the job when that is mended."
+            ) from error
+
+    return retried
+
+
+@dataclass(frozen=True)
+class StoreSink:
+    """A store, filled by any number of processes. Writing twice does no harm."""
+
+    location: Location
+    state: control.State
+    variables: Mapping[str, StoredArray]
+    most_starts: int | None = None
+    """Set when no client watches: the sink must then notice a task that kills its workers."""
+    # The client's settings hold on every worker.
+    beat_seconds: float = field(default_factory=lambda: control.stall_seconds() / 6)
+    outage_seconds: float = field(
+        default_factory=lambda: float(dask.config.get("daskmux.outage-seconds", 120))
+    )
+
+    @_patient
+    def is_wanted(self, output: Output) -> bool:
+        control.check_wanted(self.location, self.state)
+        if self.location.get(f"{control.DONE}/{output.mark}") is not None:
+            return False
+        if self.most_starts is not None:
+            self._count_start(output.mark, self.most_starts)
+        return True
+
+    @contextmanager
+    def working(self, alive: Callable[[], bool] = lambda: True) -> Iterator[None]:
+        try:
+            with control.beating(self.location, self.beat_seconds, alive):
+                yield
+        except Exception as error:
+            control.record_failure(self.location, self.state, error)
+            raise
+
+    @_patient
+    def read(self, blocks: Blocks, *, strict: bool = True) -> Arrays:
+        control.check_wanted(self.location, self.state)
+        chunks = fetch(self.location, self._keys(blocks), strict=strict)
+        return {name: self.variables[name].decode(block, chunks) for name, block in blocks.items()}
+
+    @_patient
+    def write(self, output: Output, arrays: Arrays) -> None:
+        control.check_wanted(self.location, self.state)
+        chunks = {}
+        for name, block in output.blocks.items():
+            stored = self.variables[name]
+            # Only the first chunk along `run` can hold earlier runs, so others may be absent.
+            earlier = fetch(self.location, stored.keys(block) * output.extends, strict=False)
+            chunks |= stored.encode(block, arrays[name], earlier)
+        self.location.put(chunks, only_if_absent=output.decisive)
+        self.location.put({f"{control.DONE}/{output.mark}": b"done"})
+
+    @_patient
+    def finish(self, marks: Sequence[str], root: bytes) -> None:
+        control.check_wanted(self.location, self.state)
+        if missing := set(marks).difference(self.location.names_in(control.DONE)):
+            raise JobError(
+                f"The work of {len(missing)} tasks did not reach {self.location}. Resume the job."
+            )
+        self.location.put({ROOT: root})
+        if self.most_starts is not None:
+            self.location.delete_folder(control.STARTS)
+
+    def _keys(self, blocks: Blocks) -> list[str]:
+        return [key for name, block in blocks.items() for key in self.variables[name].keys(block)]
+
+    def _count_start(self, mark: str, most_starts: int) -> None:
+        key = f"{control.STARTS}/{self.state.attempt}.{mark}"
+        starts: Any = self.location.get_json(key) or 0
+        if starts >= most_starts:
+            raise dead_workers_error(mark.partition(".")[0])
+        self.location.put_json(key, starts + 1)
+
+
+def dead_workers_error(stage: str) -> JobError:
+    return JobError(
+        f"Every worker that ran one task of the stage {stage} died. Most often that is for lack of "
+        "memory, or a batch queue's time limit. See the workers' logs, then resume the job."
+    )
