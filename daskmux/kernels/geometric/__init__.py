@@ -1,0 +1,1 @@
+"""The directed geometric model: hidden coordinates, and the edges that follow from them."""
