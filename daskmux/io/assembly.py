@@ -1,0 +1,154 @@
+"""The last step of every reader: from columns of ids to a Multiplex."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from daskmux.errors import InputError
+from daskmux.io.codes import Codes, encode, whole_numbers
+from daskmux.io.request import Request, counted
+from daskmux.io.table import Column, text_column
+from daskmux.network import Multiplex
+from daskmux.network_edges import Place
+from daskmux.network_labels import listed
+
+
+class Edges(NamedTuple):
+    layer: Column
+    source: Column
+    target: Column
+    weight: NDArray[np.float64] | None
+    place: Place
+    keep_text: bool = False
+    """The cells have types, so text that looks like a number stays text."""
+
+
+@dataclass(frozen=True)
+class Names:
+    """The nodes or layers that a file declares, in its order."""
+
+    labels: Mapping[str, Any]
+    """By id."""
+    origin: str
+    directed: Mapping[str, bool | None] = field(default_factory=dict)
+    """Of layers, by id."""
+
+
+def assemble(
+    edges: Edges, request: Request, nodes: Names | None = None, layers: Names | None = None
+) -> Multiplex:
+    layer_ids, (layer,) = encode([edges.layer], edges.keep_text)
+    node_ids, ends = encode([edges.source, edges.target], edges.keep_text)
+    layer_labels, (layer,) = _named(layer_ids, [layer], layers, "layer", edges, request)
+    node_labels, (source, target) = _named(node_ids, ends, nodes, "node", edges, request)
+    stated = [layers.directed.get(id_) for id_ in layers.labels] if layers else None
+    if layers and list(layers.labels) != list(map(str, layer_labels)):
+        request.layer_ids = list(layers.labels)
+    net = Multiplex.from_edges(
+        layer,
+        source,
+        target,
+        edges.weight,
+        nodes=node_labels,
+        layers=layer_labels,
+        directed=request.option("directed", stated),
+        negative=request.option("negative", "error"),
+        place=edges.place,
+    )
+    _note_lost_rows(edges, net, request)
+    return net
+
+
+def _named(
+    ids: list[Any],
+    codes: list[Codes],
+    names: Names | None,
+    kind: str,
+    edges: Edges,
+    request: Request,
+) -> tuple[Sequence[Any], list[Codes]]:
+    if names is None:
+        _refuse_two_spellings(ids, codes, kind, edges.place)
+        return ids, codes
+    index = dict(zip(names.labels, range(len(names.labels)), strict=True))
+    position = np.array([index.get(str(id_), -1) for id_ in ids], np.int32)
+    if (position < 0).any():
+        row, code = _first_row(position < 0, codes)
+        remedy = " To read the ids alone, use labels=False (--no-labels)." * bool(
+            request.label_files
+        )
+        raise InputError(
+            f"{edges.place(row)}: the {kind} {ids[code]!r} is not in {names.origin}.{remedy}"
+        )
+    labels = _distinct(names, kind, request)
+    if not edges.keep_text and (whole := whole_numbers(text_column(labels))) is not None:
+        labels = whole.to_pylist()
+    return labels, [position.take(column) for column in codes]
+
+
+def _first_row(marked: NDArray[np.bool_], codes: list[Codes]) -> tuple[int, int]:
+    """The first row with a marked label, and that label's code."""
+    row = int(np.any([marked[column] for column in codes], axis=0).argmax())
+    return row, next(int(column[row]) for column in codes if marked[column[row]])
+
+
+def _refuse_two_spellings(ids: list[Any], codes: list[Codes], kind: str, place: Place) -> None:
+    """A column that once held floats spells 7 as 7.0, which would make one node two."""
+    if not ids or not isinstance(ids[0], str):
+        return
+    floats = {id_: code for code, id_ in enumerate(ids) if id_.endswith(".0")}
+    known = set(ids) if floats else set()
+    if twice := [c for id_, c in floats.items() if id_[:-2].isdigit() and id_[:-2] in known]:
+        row, code = _first_row(np.isin(np.arange(len(ids)), twice), codes)
+        raise InputError(
+            f"{place(row)}: the {kind} {ids[code]!r} is written {ids[code][:-2]!r} elsewhere. "
+            "Write it in one way, or rename one of the two."
+        )
+
+
+def _distinct(names: Names, kind: str, request: Request) -> list[Any]:
+    """Different ids stay different, even where they share a label."""
+    labels = list(names.labels.values())
+    if len(set(labels)) == len(labels):
+        return labels
+    shared = {label: None for label, count in Counter(labels).items() if count > 1}
+    request.note(
+        f"In {names.origin}, different {kind}s share the label{'s' * (len(shared) > 1)} "
+        f"{listed(shared, 4)}. Each got its id added, in brackets."
+    )
+    return [f"{label} ({id_})" if label in shared else label for id_, label in names.labels.items()]
+
+
+def _note_lost_rows(edges: Edges, net: Multiplex, request: Request) -> None:
+    weight = np.ones(0) if edges.weight is None else edges.weight
+    zero, negative = np.count_nonzero(weight == 0), np.count_nonzero(weight < 0)
+    dropped = request.option("negative") == "drop"
+    if zero:
+        request.note(f"Took {counted(zero, 'row')} of weight 0 as no edge.")
+    if negative:
+        verb = "Dropped" if dropped else "Took the absolute value of"
+        request.note(f"{verb} {counted(negative, 'negative weight')}.")
+    if merged := len(edges.layer) - zero - negative * dropped - len(net.weight):
+        request.remarks.append(
+            f"Merged {counted(merged, 'row')} with another row of the same edge: repeats add up"
+            + ", and an undirected edge listed both ways counts once" * (False in net.directed)
+            + "."
+        )
+
+
+def within_layers(crossing: NDArray[np.bool_], place: Place, request: Request) -> NDArray[np.bool_]:
+    """Refuse edges between layers, or mark the rows to keep if the user asked to drop them."""
+    count = int(crossing.sum())
+    if count and request.option("interlayer") != "drop":
+        raise InputError(
+            f"{place(int(crossing.argmax()))}: this edge joins two different layers, which no edge "
+            f"of a multiplex does. Leave out all such edges ({count:,}) with interlayer='drop' "
+            "(--interlayer drop)."
+        )
+    if count:
+        request.note(f"Dropped {counted(count, 'edge')} between layers.")
+    return ~crossing

@@ -1,0 +1,128 @@
+"""Edge lists and tables: one row for each edge."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from daskmux.errors import InputError
+from daskmux.io import text
+from daskmux.io.assembly import Edges, Names, assemble, within_layers
+from daskmux.io.codes import encode
+from daskmux.io.delimited import read_table
+from daskmux.io.headers import find_columns
+from daskmux.io.label_files import direction, labels_beside
+from daskmux.io.layouts import find_layout
+from daskmux.io.positions import EXTENDED, MULTIPLEX, columns_by_position
+from daskmux.io.request import Request, counted
+from daskmux.io.sources import Source
+from daskmux.io.table import Column, Table, flags, is_empty, is_text, numbers, require_cells
+from daskmux.network import Multiplex
+
+
+def read_edge_list(source: Source, request: Request) -> Multiplex:
+    table = text_table(source, request)
+    if table is None:
+        raise InputError(f"{source} holds no edges.")
+    nodes, layers = (labels_beside(source, kind, request) for kind in ("node", "layer"))
+    order = None
+    if request.option("format") == "extended":
+        order = EXTENDED
+    elif (layers or "multiplex" in source.stem or request.option("format") == "edges") and len(
+        table.columns
+    ) in (3, 4):
+        order = MULTIPLEX
+    return from_table(table, request, source.stem, order, nodes, layers)
+
+
+def text_table(source: Source, request: Request) -> Table | None:
+    """The rows of a text file, or None if it has none."""
+    layout = find_layout(source, text.head(source), request)
+    if layout is None:
+        return None
+    table = read_table(source, layout, request)
+    if table.header and len(table) and pc.index(table.columns[0], table.header[0]).as_py() >= 0:
+        pairs = zip(table.columns, table.header, strict=True)
+        again = np.all([flags(pc.equal(column, name)) for column, name in pairs], axis=0)
+        if again.any():
+            request.note(f"Skipped {counted(int(again.sum()), 'repeat')} of the header.")
+            table = table.filter(~again)
+    while not table.header and len(table) and is_empty(table.columns[-1][:1]).all():
+        if not is_empty(table.columns[-1]).all():
+            break
+        table = replace(table, columns=table.columns[:-1])
+    return table if len(table) else None
+
+
+def from_table(
+    table: Table,
+    request: Request,
+    name: str,
+    order: tuple[str, ...] | None = None,
+    nodes: Names | None = None,
+    layers: Names | None = None,
+) -> Multiplex:
+    """Read a table's rows as edges. Without a column of layers, they are one layer called `name`."""
+    if not len(table):
+        raise InputError(f"{table.where} holds no edges.")
+    edges, stated = table_edges(table, request, name, order)
+    if "layer" not in request.columns:
+        layers = None
+    if stated is not None:
+        layers = _with_directions(edges, stated, layers)
+    return assemble(edges, request, nodes, layers)
+
+
+def table_edges(
+    table: Table, request: Request, name: str, order: tuple[str, ...] | None
+) -> tuple[Edges, Column | None]:
+    """A table's edges, and its column that says which of them are directed."""
+    if table.header and not request.option("columns"):
+        found = find_columns(table, request)
+    else:
+        found = columns_by_position(table, request, order)
+    if "target_layer" in found and "layer" in found:
+        sides = [require_cells(table, found[side], "layer") for side in ("layer", "target_layer")]
+        crossing = flags(pc.not_equal(*(side.cast(pa.string()) for side in sides)))
+        table = table.filter(within_layers(crossing, table.place, request))
+    if "layer" in found:
+        layer = _labels(table, found["layer"], "layer")
+    else:
+        layer = pa.chunked_array([pa.repeat(name, len(table))])
+    source, target = (_labels(table, found[role], role) for role in ("source", "target"))
+    weight = numbers(table, found["weight"], request) if "weight" in found else None
+    place = replace(table, columns=()).place
+    edges = Edges(layer, source, target, weight, place, keep_text=not table.delimiter)
+    return edges, table.columns[found["directed"]] if "directed" in found else None
+
+
+def _labels(table: Table, position: int, role: str) -> Column:
+    """A column as text or int64. Floats that are all whole are ids that a blank cell retyped."""
+    column = require_cells(table, position, role)
+    if is_text(column) or pa.types.is_boolean(column.type):
+        return column.cast(pa.string())
+    try:
+        return column.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return column.cast(pa.string())
+
+
+def _with_directions(edges: Edges, stated: Column, layers: Names | None) -> Names:
+    ids, (layer,) = encode([edges.layer], edges.keep_text)
+    words, (word,) = encode([pc.fill_null(stated.cast(pa.string()), "")])
+    meanings = [direction(w, edges.place(int((word == k).argmax()))) for k, w in enumerate(words)]
+    codes = np.array([(None, False, True).index(meaning) for meaning in meanings], np.int8)[word]
+    of_layer = np.zeros(len(ids), np.int8)
+    of_layer[layer[::-1]] = codes[::-1]
+    if (mixed := of_layer[layer] != codes).any():
+        row = int(mixed.argmax())
+        raise InputError(
+            f"{edges.place(row)}: the layer {ids[layer[row]]!r} mixes directed and undirected "
+            "edges. Put them in layers of their own."
+        )
+    directed = {
+        str(id_): (None, False, True)[code] for id_, code in zip(ids, of_layer, strict=True)
+    }
+    labels = {str(id_): id_ if edges.keep_text else str(id_) for id_ in ids}
+    return replace(layers or Names(labels, "the table"), directed=directed)
