@@ -1,0 +1,1 @@
+"""Von Neumann entropies of layers and of their weighted sums, in bits."""
