@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import dask.config
 import dask.system
 import dask.threaded
+from dask.utils import key_split
 
 import daskmux
 from daskmux.errors import InputError, JobError, describe
@@ -70,7 +71,7 @@ def run_on_cluster(graph: Graph, sink: Sink, client: "Client", advance: Advance)
                 unfinished.pop(future.key).release()
     except KilledWorker as error:
         with sink.working():
-            raise dead_workers_error(str(error.task[0]).rpartition("-")[0]) from error
+            raise dead_workers_error(key_split(error.task)) from error
     except _ClusterLost:
         raise
     except (JobError, InputError):

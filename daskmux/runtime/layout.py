@@ -60,7 +60,7 @@ def lay_out(plan: Plan) -> Layout:
     documents = {array.path: array.metadata for array in variables.values()}
     documents |= {"input": _group({"names": sorted(plan.spec.inputs)})}
     documents |= {"work": _group({}), "job": _group({})}
-    fixed_chunks = {}
+    fixed_chunks: dict[str, bytes] = {}
     fixed = {f"input/{name}": values for name, values in plan.spec.inputs.items()}
     for path, values in {**fixed, **plan.coords}.items():
         array = _fixed_array(path, values)

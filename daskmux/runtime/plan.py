@@ -39,7 +39,7 @@ class Spec:
             if values.dtype == object:
                 digest.update(json.dumps(values.tolist()).encode())
             else:
-                digest.update(np.ascontiguousarray(values))
+                digest.update(np.ascontiguousarray(values).reshape(-1).data)
         return digest.hexdigest()
 
 

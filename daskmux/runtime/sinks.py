@@ -65,7 +65,7 @@ class MemorySink:
 
     def read(self, blocks: Blocks, *, strict: bool = True) -> Arrays:
         return {
-            name: np.asarray(self.arrays[name][*slices(block), ...], order="C")
+            name: np.asarray(self.arrays[name][slices(block)], order="C")
             for name, block in blocks.items()
         }
 
@@ -155,7 +155,7 @@ class StoreSink:
     @_patient
     def write(self, output: Output, arrays: Arrays) -> None:
         control.check_wanted(self.location, self.state)
-        chunks = {}
+        chunks: dict[str, bytes] = {}
         for name, block in output.blocks.items():
             stored = self.variables[name]
             # Only the first chunk along `run` can hold earlier runs, so others may be absent.

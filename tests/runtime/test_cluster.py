@@ -1,0 +1,86 @@
+"""The runner on worker processes: each sink, and detached jobs."""
+
+import pytest
+import xarray as xr
+
+import daskmux as dm
+from daskmux.runtime import executors
+from tests.runtime.toy import logged_runs, toy
+
+
+@pytest.fixture
+def unshared(request):
+    """A store that the workers cannot see: each process has a memory file system of its own."""
+    return f"memory://{request.node.name}.zarr"
+
+
+def test_every_sink_gives_the_bits_of_threads(client, tmp_path, unshared):
+    for store in (None, tmp_path / "toy.zarr", unshared):
+        xr.testing.assert_identical(toy(client=client, store=store), toy())
+
+
+def test_the_current_client_is_used(client):
+    assert executors.current_client() is None
+    with client.as_current():
+        assert executors.current_client() is client
+
+
+def test_the_client_extends_a_store_that_workers_cannot_see(client, unshared, tmp_path):
+    log = tmp_path / "calls.log"
+    for runs in (6, 15):
+        result = toy(client=client, store=unshared, runs=runs, log=log)
+        xr.testing.assert_identical(result, toy(runs=runs))
+    assert logged_runs(log) == list(range(15))
+
+
+def test_a_failure_is_kept_whoever_writes(client, tmp_path, unshared):
+    for store in (tmp_path / "toy.zarr", unshared):
+        with pytest.raises(dm.JobError, match="ZeroDivisionError: run 9 is cursed"):
+            toy(client=client, store=store, fault="bug")
+        assert "run 9 is cursed" in dm.Job(store).status().error
+        xr.testing.assert_identical(toy(client=client, store=store), toy())
+
+
+def test_a_detached_job_finishes(client, tmp_path):
+    job = dm.submit(toy, store=tmp_path / "toy.zarr", client=client, pause=0.1)
+    xr.testing.assert_identical(job.result(timeout=120), toy())
+    assert job.status().tasks_done == 8
+    assert "finished" in job._repr_html_()
+
+
+def test_a_detached_failure_ends_the_job_with_its_error(client, tmp_path):
+    job = dm.submit(toy, store=tmp_path / "toy.zarr", client=client, fault="bug")
+    with pytest.raises(dm.JobError, match=r"failed.*ZeroDivisionError: run 9 is cursed"):
+        job.result(timeout=120)
+
+
+def test_detaching_needs_a_cluster_and_a_shared_store(client, tmp_path, unshared):
+    with pytest.raises(dm.InputError, match="needs a cluster"):
+        dm.submit(toy, store=tmp_path / "toy.zarr")
+    with pytest.raises(dm.InputError, match="shared disk or object storage"):
+        dm.submit(toy, store=unshared, client=client)
+    assert dm.Job(unshared).status().state == "stalled"
+
+
+def set_version(version):
+    if version is None:
+        del dm.__version__
+    else:
+        dm.__version__ = version
+
+
+@pytest.mark.parametrize(("version", "said"), [("0.0.1", "has 0.0.1"), (None, "has none")])
+def test_another_daskmux_on_a_worker_is_named_before_work(client, tmp_path, version, said):
+    worker = min(client.nthreads())
+    client.run(set_version, version, workers=[worker])
+    try:
+        with pytest.raises(dm.InputError, match=f"{worker} {said}"):
+            toy(client=client, store=tmp_path / "toy.zarr")
+    finally:
+        client.run(set_version, dm.__version__)
+    assert not (tmp_path / "toy.zarr").exists()
+
+
+def test_a_task_too_large_for_the_workers_is_refused(client):
+    with pytest.raises(dm.InputError, match="the smallest worker has"):
+        toy(client=client, memory=2**50)

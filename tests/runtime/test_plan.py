@@ -1,0 +1,44 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from daskmux.runtime.plan import Spec, Task
+from daskmux.runtime.steps import resolve
+from tests.runtime import toy
+
+
+def toy_plan(draws):
+    plan = toy.plan(Spec("toy", {"runs": 8, "scale": 1}, {"weights": 1, "labels": toy.LABELS}))
+    first = replace(plan.stages[0], tasks=[Task({"run": runs}) for runs in draws])
+    return replace(plan, stages=[first, *plan.stages[1:]])
+
+
+@pytest.mark.parametrize(
+    ("draws", "message"),
+    [
+        ([range(2), range(2, 8)], "only part of a chunk"),
+        ([range(8), range(4, 8)], "Two tasks fill"),
+        ([range(4)], "no earlier task fills"),
+    ],
+)
+def test_a_chunk_needs_exactly_one_task(draws, message):
+    with pytest.raises(ValueError, match=message):
+        resolve(toy_plan(draws))
+
+
+def test_a_task_waits_only_for_the_cells_that_it_reads():
+    first, second, add_first, add_second, merge, _ = resolve(toy_plan([range(4), range(4, 8)]))
+    assert add_first.read.producers == (first,)
+    assert add_second.read.producers == (second,)
+    assert merge.read.producers == (add_first, add_second)
+
+
+def test_a_job_is_its_analysis_input_and_parameters_but_not_its_runs():
+    def job(analysis="a", runs=1, seed=0, values=(1.0, 2.0), labels=("ab", "c")):
+        inputs = {"values": np.array(values), "labels": np.array(labels, dtype=object)}
+        return Spec(analysis, {"runs": runs, "seed": seed}, inputs).job_id
+
+    assert job() == job(runs=5)
+    others = [job("b"), job(seed=1), job(values=(2.0, 1.0)), job(labels=("a", "bc"))]
+    assert len({job(), *others}) == 5

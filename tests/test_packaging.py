@@ -1,0 +1,54 @@
+"""The package as users install it: outside the checkout, and perhaps read-only."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command, **options):
+    return subprocess.check_output(list(map(str, command)), text=True, **options)
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, daskmux.cli; print(*sys.modules)"
+    assert not {"numpy", "dask", "xarray", "numba"} & set(run(sys.executable, "-c", script).split())
+
+
+def test_every_public_name_loads_and_is_documented():
+    import daskmux as dm
+
+    reference = (ROOT / "docs/reference.md").read_text()
+    for name in dm.__all__:
+        assert getattr(dm, name).__doc__
+        assert f"dm.{name}" in reference
+
+
+def test_kernels_run_with_no_folder_to_cache_in(tmp_path):
+    (tmp_path / "uncached.py").write_text(
+        "from daskmux.kernels.jit import kernel\n@kernel\ndef twice(x): return 2 * x\nprint(twice(2))"
+    )
+    # A file in place of each folder blocks root too, which no permission would.
+    (tmp_path / "__pycache__").touch()
+    blocked = str(tmp_path / "__pycache__/cache")
+    env = {**os.environ, "XDG_CACHE_HOME": blocked, "HOME": blocked, "NUMBA_CACHE_DIR": blocked}
+    assert run(sys.executable, "uncached.py", cwd=tmp_path, env=env) == "4\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_demo_runs_from_a_plain_install(tmp_path, source):
+    if source == "git" and not (ROOT / ".git").exists():
+        pytest.skip("not a git checkout")
+    run(sys.executable, "-m", "venv", tmp_path / "env")
+    pip = [tmp_path / "env/bin/python", "-m", "pip", "--quiet"]
+    if source == "wheel":
+        run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+    requirement = next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}")
+    run(*pip, "install", "--no-compile", requirement)
+    assert "planted" in run(tmp_path / "env/bin/daskmux", "demo", cwd=tmp_path).lower()
+    assert list(tmp_path.glob("env/lib/*/site-packages/daskmux/py.typed"))
