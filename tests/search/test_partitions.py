@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import stirling2
 
-from daskmux.kernels.partitions import counting, landscape, optimum
+from daskmux.kernels.partitions import counting, landscape, optimum, tally
 from tests.search import reference
 
 TIE = 1e-9
@@ -24,19 +24,15 @@ def make_table(kind, n_layers):
 
 
 def solve(table):
-    return optimum.best_partitions(optimum.first_frontier(table[len(table) // 2 :]), table, TIE)
+    frontier = optimum.first_frontier(table[len(table) // 2 :])
+    return optimum.best_partitions(frontier, table, TIE)[1]
 
 
 def enumerate_all(table, n_parts, bar=0.0, n_top=7):
-    edges = landscape.bin_edges(1 - table.max() / table[-1], 1, 50)
+    edges = tally.bin_edges(1 - table.max() / table[-1], 1, 50)
     parts = counting.share_out(len(table).bit_length() - 1, n_parts)
-    tallies = [landscape.tally(table, part, edges, bar, n_top) for part in parts]
-    steps = np.concatenate([tally.top_steps for tally in tallies])
-    groups = np.concatenate([tally.top_group for tally in tallies])
-    best = landscape.best_of(steps, groups, n_top)
-    histogram = sum(tally.histogram for tally in tallies)
-    n_above = sum(tally.n_above for tally in tallies)
-    return edges, landscape.Tally(histogram, n_above, steps[best], groups[best])
+    tallies = [landscape.score(table, part, edges, bar, n_top) for part in parts]
+    return edges, tally.combined(tallies, n_top)
 
 
 @pytest.mark.parametrize("kind", ["random", "few values", "all equal", "by size"])

@@ -15,3 +15,13 @@ def read_only(values: NDArray[Any]) -> NDArray[Any]:
     view = np.ascontiguousarray(values).view()
     view.flags.writeable = False
     return view
+
+
+def members(subsets: NDArray[np.int64], n_layers: int) -> NDArray[np.bool_]:
+    """For each subset, whether each layer is in it."""
+    return np.asarray((subsets[:, None] & layer_bits(n_layers)) > 0)
+
+
+def layer_bits(n_layers: int) -> NDArray[np.int64]:
+    """Each layer as a subset of its own."""
+    return 1 << np.arange(n_layers - 1, -1, -1)

@@ -5,7 +5,6 @@ All heads with the same number of groups share their tails. So a batch of heads 
 one tail at a time, in loops that the processor runs on many heads at once.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -14,37 +13,17 @@ from numpy.typing import NDArray
 from daskmux.kernels.jit import kernel
 from daskmux.kernels.partitions import read_only
 from daskmux.kernels.partitions.counting import TAIL_LAYERS, Share, stirling, tail_length
+from daskmux.kernels.partitions.tally import STEPS, Tally
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
-STEPS = 1e9
-"""q is rounded to whole steps of 1 / STEPS before it is binned or ranked."""
 _BATCH = 256
 _COPIES = 4
 """Neighbouring heads count into different copies of the histogram, so as not to wait on a cell."""
 
 
-@dataclass(frozen=True)
-class Tally:
-    """What is known of some partitions."""
-
-    histogram: Integers
-    """Counts by number of groups (from 1) and bin."""
-    n_above: int
-    top_steps: Floats
-    """The rounded q of the best partitions, best first; minus infinity where there is none."""
-    top_group: Integers
-
-
-def bin_edges(least_q: float, most_q: float, n_bins: int) -> Floats:
-    """Even bins, with edges on whole steps, that hold every q from `least_q` to `most_q`."""
-    first = np.floor(least_q * STEPS) - 1
-    width = np.ceil((np.ceil(most_q * STEPS) + 2 - first) / n_bins)
-    return np.asarray((first + width * np.arange(n_bins + 1)) / STEPS)
-
-
-def tally(entropies: Floats, shares: list[Share], edges: Floats, bar: float, n_top: int) -> Tally:
+def score(entropies: Floats, shares: list[Share], edges: Floats, bar: float, n_top: int) -> Tally:
     """Bin the q of the partitions in `shares`, count those above `bar`, and keep the best."""
     n_layers = len(entropies).bit_length() - 1
     n_tail = tail_length(n_layers)
@@ -65,12 +44,8 @@ def tally(entropies: Floats, shares: list[Share], edges: Floats, bar: float, n_t
             top_steps,
             top_group,
         )
-    return Tally(counts.sum(axis=2), n_above, top_steps, top_group[:, 1:])
-
-
-def best_of(steps: Floats, groups: Integers, n_top: int) -> Integers:
-    """The positions of the best partitions: highest q, then fewest groups, then lowest digits."""
-    return np.lexsort((*groups.T[::-1], groups.max(axis=1), -steps))[:n_top]
+    found = np.isfinite(top_steps)
+    return Tally(counts.sum(axis=2), n_above, top_steps[found].astype(int), top_group[found, 1:])
 
 
 def _stirling_table(n_layers: int, n_groups: int) -> Integers:

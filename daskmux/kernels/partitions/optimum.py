@@ -40,10 +40,12 @@ def take_turn(frontier: Floats, founded: Floats, sets: range, tie: float) -> Flo
     by no more than `tie` count as equal.
     """
     layer, n_sets = len(frontier), len(founded)
-    places = _place_values(layer + n_sets.bit_length())[:layer:-1]
-    own_place = _place_values(layer + n_sets.bit_length())[layer]
-    bits = min(_BLOCK_BITS, len(sets).bit_length() - 1)
-    within_block, of_block = _subset_sums(places[:bits]), own_place + _subset_sums(places[bits:])
+    places = _place_values(layer + n_sets.bit_length())
+    by_bit, bits = places[:layer:-1], min(_BLOCK_BITS, len(sets).bit_length() - 1)
+    within_block, of_block = (
+        _subset_sums(by_bit[:bits]),
+        places[layer] + _subset_sums(by_bit[bits:]),
+    )
     following = np.full((layer + 1, 3, len(sets)), np.inf)
     following[:layer] = frontier[:, :, n_sets + sets.start : n_sets + sets.stop]
     for group in range(1, layer + 1):
@@ -59,8 +61,10 @@ def take_turn(frontier: Floats, founded: Floats, sets: range, tie: float) -> Flo
     return following
 
 
-def best_partitions(frontier: Floats, entropies: Floats, tie: float) -> NDArray[np.int64]:
-    """Take all remaining turns. Row k - 1 of the result is the best partition into k groups.
+def best_partitions(
+    frontier: Floats, entropies: Floats, tie: float
+) -> tuple[Floats, NDArray[np.int64]]:
+    """Take all remaining turns, for the least total and its partition with 1 to M groups.
 
     `entropies` is the start of the table, at least as long as the frontier has sets.
     """
@@ -69,7 +73,8 @@ def best_partitions(frontier: Floats, entropies: Floats, tie: float) -> NDArray[
     layers = np.arange(len(frontier))
     words = frontier[:, np.where(layers < _LAYERS_IN_HIGH_WORD, _HIGH_WORD, _LOW_WORD), 0]
     places = _place_values(len(layers)).sum(axis=1)
-    return np.asarray(words.astype(np.int64) // places.astype(np.int64) % (layers + 1))
+    groups = words.astype(np.int64) // places.astype(np.int64) % (layers + 1)
+    return frontier[:, _TOTAL, 0], groups
 
 
 def _place_values(n_layers: int) -> Floats:
