@@ -21,6 +21,13 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
     return value
 
 
+def true_or_false(name: str, value: object) -> bool:
+    """Return `value` as a plain bool, if it is one. Text such as "no" would count as true."""
+    if value not in (True, False):
+        raise InputError(f"{name} must be True or False; got {value!r}.")
+    return bool(value)
+
+
 def whole_number(name: str, value: object, least: int = 0, most: float = math.inf) -> int:
     """Return `value` as a plain int, if it is a whole number from `least` to `most`."""
     if isinstance(value, float) and value.is_integer():

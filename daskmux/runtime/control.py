@@ -1,5 +1,6 @@
 """The small objects under `job/` by which processes that share only a store follow one job."""
 
+import json
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -56,14 +57,19 @@ class State:
             raise (InputError if self.bad_input else JobError)(self.error)
 
 
-def check_wanted(location: Location, mine: State) -> None:
-    """Raise unless the store is in reach, and still wants the tasks of the job `mine`."""
-    current = State.read(location)
-    if current is None:
+def check_wanted(location: Location, mine: State, *keys: str) -> list[bytes | None]:
+    """Raise unless the store is in reach, and still wants the tasks of the job `mine`.
+
+    Gives the objects at `keys`, which are fetched in the same round trip.
+    """
+    found, *objects = location.get_many([STATE, *keys])
+    if not found:
         raise FileNotFoundError(f"{location} is gone, or cannot be seen from this machine")
+    current = State(**json.loads(found))
     if not current.is_same_work(mine):
         raise JobError(f"Another process has extended or replaced the job in {location}.")
     current.raise_if_stopped()
+    return objects
 
 
 def record_failure(location: Location, mine: State, error: BaseException) -> None:

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 import dask.config
 import numpy as np
@@ -130,17 +130,21 @@ class StoreSink:
 
     @_patient
     def is_wanted(self, output: Output) -> bool:
-        control.check_wanted(self.location, self.state)
-        if self.location.get(f"{control.DONE}/{output.mark}") is not None:
-            return False
+        keys = [f"{control.DONE}/{output.mark}"]
         if self.most_starts is not None:
-            self._count_start(output.mark, self.most_starts)
-        return True
+            keys.append(f"{control.STARTS}/{self.state.attempt}.{output.mark}")
+        mark, *counts = control.check_wanted(self.location, self.state, *keys)
+        if mark is None and self.most_starts is not None:
+            starts = int(counts[0] or 0)
+            if starts >= self.most_starts:
+                raise dead_workers_error(output.mark.partition(".")[0])
+            self.location.put_json(keys[1], starts + 1)
+        return mark is None
 
     @contextmanager
-    def working(self, alive: Callable[[], bool] = lambda: True) -> Iterator[None]:
+    def working(self) -> Iterator[None]:
         try:
-            with control.beating(self.location, self.beat_seconds, alive):
+            with control.beating(self.location, self.beat_seconds):
                 yield
         except Exception as error:
             control.record_failure(self.location, self.state, error)
@@ -172,18 +176,10 @@ class StoreSink:
                 f"The work of {len(missing)} tasks did not reach {self.location}. Resume the job."
             )
         self.location.put({ROOT: root})
-        if self.most_starts is not None:
-            self.location.delete_folder(control.STARTS)
+        self.location.delete_folder(control.STARTS)
 
     def _keys(self, blocks: Blocks) -> list[str]:
         return [key for name, block in blocks.items() for key in self.variables[name].keys(block)]
-
-    def _count_start(self, mark: str, most_starts: int) -> None:
-        key = f"{control.STARTS}/{self.state.attempt}.{mark}"
-        starts: Any = self.location.get_json(key) or 0
-        if starts >= most_starts:
-            raise dead_workers_error(mark.partition(".")[0])
-        self.location.put_json(key, starts + 1)
 
 
 def dead_workers_error(stage: str) -> JobError:
