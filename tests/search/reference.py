@@ -1,6 +1,7 @@
 """Partition searches in plain Python, over a table of entropies by subset."""
 
 from bisect import bisect_right
+from math import inf
 
 
 def partitions(n_layers):
@@ -55,3 +56,22 @@ def running_qualities(table):
         masks.pop()
 
     return place(len(table) >> 1, 0.0)
+
+
+def best_totals(table):
+    """The least total entropy for each number of groups, by the textbook dynamic programme."""
+    best = [[0.0]]
+    for subset in range(1, len(table)):
+        first = subset & -subset
+        rest = others = subset ^ first
+        row = [inf] * (subset.bit_count() + 1)
+        while True:
+            entropy = table[first | others]
+            for n_groups, total in enumerate(best[rest ^ others], 1):
+                if total + entropy < row[n_groups]:
+                    row[n_groups] = total + entropy
+            if not others:
+                break
+            others = (others - 1) & rest
+        best.append(row)
+    return best[-1][1:]

@@ -61,6 +61,18 @@ def test_totals_are_stirling_numbers_and_the_searches_agree(n_layers):
     assert found.top_group[0].tolist() == best
 
 
+def test_the_totals_equal_the_textbook_programme():
+    table = make_table("random", 11)
+    totals, _ = optimum.best_partitions(optimum.first_frontier(table[1024:]), table, TIE)
+    np.testing.assert_allclose(totals, reference.best_totals(table.tolist()), rtol=1e-14)
+
+
+def test_the_benchmark_generator_scores_every_partition():
+    table = make_table("random", 6).tolist()
+    expected = [(k, q) for q, k, _ in reference.ranking(table)]
+    np.testing.assert_allclose(sorted(reference.running_qualities(table)), sorted(expected))
+
+
 def test_a_planted_partition_of_many_layers_is_found():
     """Nineteen layers need both words of the numeral, and several blocks of sets."""
     planted = [0, 1, 0, 2, 3, 1, 4, 4, 2, 0, 5, 3, 1, 6, 0, 2, 5, 7, 3]
