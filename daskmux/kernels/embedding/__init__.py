@@ -1,0 +1,1 @@
+"""Hidden coordinates of one layer, inferred from its edges."""

@@ -1,0 +1,154 @@
+"""Mutual information by the first estimator of Kraskov, Stögbauer and Grassberger.
+
+Both variables are put on circles of integer ticks, so that every comparison is exact. One that is
+not an angle covers under half of its circle, and so never wraps.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from daskmux.kernels.jit import inline, kernel
+
+K = 3
+"""The estimator looks at each point's K nearest neighbours."""
+CIRCLE = 1 << 60
+JITTER = 1 << 24
+"""In ticks, 1e-11 of the circle: it parts ties and changes nothing else."""
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+
+class Information(NamedTuple):
+    """In nats, but for the normalised values, which lie in [0, 1]."""
+
+    mi: float
+    nmi: float
+    p: float
+    nmi_permuted: float
+    """The mean over the permutations."""
+
+
+def information(
+    x: Floats, y: Floats, circular: bool, permutations: int, rng: np.random.Generator
+) -> Information:
+    """How much paired values say about each other, and how often shuffled pairs say as much."""
+    n = len(x)
+    turns = np.array([x, y]) / (2 * np.pi) % 1 if circular else _standardised(np.array([x, y]))
+    ticks = ((turns * CIRCLE).astype(np.int64) + rng.integers(JITTER, size=(2, n))) % CIRCLE
+    by_x, by_y = np.argsort(ticks, axis=1)
+    x_rank = np.empty(n, np.int64)
+    x_rank[by_x] = np.arange(n)
+    x_sorted, y_sorted, pairing = ticks[0, by_x], ticks[1, by_y], x_rank[by_y]
+
+    # harmonic[m] is ψ(m + 1) up to a constant, which cancels.
+    harmonic = np.concatenate([[0], np.cumsum(1 / np.arange(1, n + 1))])
+    room = np.empty((3, n), np.int64)
+    mi = np.empty(1 + permutations)
+    for draw in range(len(mi)):
+        mi[draw] = -_sum_of_digammas(x_sorted, y_sorted, pairing, harmonic, room) / n
+        rng.shuffle(pairing)
+    mi += harmonic[K - 1] + harmonic[n - 1]
+    nmi = np.clip(mi / (harmonic[n - 1] - harmonic[K - 1]), 0, 1)
+    p = np.mean(mi >= mi[0] - 1e-12)
+    return Information(float(mi[0]), float(nmi[0]), float(p), float(nmi[1:].mean()))
+
+
+def _standardised(values: Floats) -> Floats:
+    """Both rows with equal deviations, within the first quarter of a turn."""
+    values = values - values.min(axis=1, keepdims=True)
+    deviation = values.std(axis=1, keepdims=True)
+    values /= np.where(deviation > 0, deviation, 1)
+    return values / (4 * max(float(values.max()), 1))
+
+
+@inline
+def _ahead(start: int, end: int) -> int:
+    return (end - start) & (CIRCLE - 1)
+
+
+@inline
+def _count_below(ticks: Ints, start: int, stop: int, bound: int) -> int:
+    """How many of the ascending `ticks[start:stop]` are below `bound`, by a branchless search."""
+    low, size = start, stop - start
+    while size > 1:
+        half = size >> 1
+        low += half * (ticks[np.uint64(low + half - 1)] < bound)
+        size -= half
+    return int(low - start + (ticks[np.uint64(low)] < bound))
+
+
+@inline
+def _others_within(ticks: Ints, centre: int, radius: int) -> int:
+    """How many other points are strictly nearer to `centre` than `radius`."""
+    n, low, high = len(ticks), centre - radius + 1, centre + radius
+    count = _count_below(ticks, 0, n, high & (CIRCLE - 1))
+    count -= _count_below(ticks, 0, n, low & (CIRCLE - 1))
+    return max(count + n * ((low < 0) | (high >= CIRCLE)) - 1, 0)
+
+
+@inline
+def _scan_strip(
+    xs: Ints, ys: Ints, start: int, stop: int, x: int, y: int, nearest: tuple[int, int, int, int]
+) -> tuple[int, int, int, int]:
+    """Walk up and down a strip from `y`, and keep the four least distances, the point's own too."""
+    own, first, second, third = nearest
+    size = left = stop - start
+    place = _count_below(ys, start, stop, y)
+    for step in (1, -1):
+        at = place - (step < 0)
+        while left:
+            at += size * ((at < 0) - (at >= size))
+            dy = _ahead(step * y, step * ys[np.uint64(start + at)])
+            if dy > third:
+                break
+            dx = _ahead(x, xs[np.uint64(start + at)])
+            distance = max(min(dx, CIRCLE - dx), dy)
+            third = min(third, max(second, distance))
+            second = min(second, max(first, distance))
+            first = min(first, max(own, distance))
+            own = min(own, distance)
+            at, left = at + step, left - 1
+    return own, first, second, third
+
+
+@kernel
+def _sum_of_digammas(
+    x_sorted: Ints, y_sorted: Ints, pairing: Ints, harmonic: Floats, room: Ints
+) -> float:
+    """Σ ψ(n_x + 1) + ψ(n_y + 1), where the y of rank i goes with the x of rank `pairing[i]`."""
+    n = len(pairing)
+    # Strips of equally many points by x, each sorted by y, are about two neighbourhoods wide.
+    width = int(2 * np.sqrt(n))
+    n_strips = (n + width - 1) // width
+    xs, ys, filled = room[0], room[1], room[2]
+    filled[:n_strips] = 0
+    for rank in range(n):
+        strip = pairing[rank] // width
+        xs[strip * width + filled[strip]] = x_sorted[pairing[rank]]
+        ys[strip * width + filled[strip]] = y_sorted[rank]
+        filled[strip] += 1
+
+    total, far = 0.0, CIRCLE // 2
+    for point in range(n):
+        x, y = xs[point], ys[point]
+        nearest = (far, far, far, far)
+        strip = right = left = point // width
+        for _ in range(n_strips):
+            start = strip * width
+            nearest = _scan_strip(xs, ys, start, min(start + width, n), x, y, nearest)
+            next_right = right + 1 if right + 1 < n_strips else 0
+            next_left = left - 1 if left else n_strips - 1
+            right_gap = _ahead(x, x_sorted[next_right * width])
+            left_gap = _ahead(x_sorted[min(next_left * width + width, n) - 1], x)
+            if min(right_gap, left_gap) >= nearest[K]:
+                break
+            if right_gap < left_gap:
+                strip = right = next_right
+            else:
+                strip = left = next_left
+        total += harmonic[_others_within(x_sorted, x, nearest[K])]
+        total += harmonic[_others_within(y_sorted, y, nearest[K])]
+    return total
