@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
+from scipy.spatial.distance import squareform
 
 from daskmux.analyses.entropy_wording import counted, is_estimate, listed
 from daskmux.analyses.summary import Summary, Table
@@ -69,18 +70,30 @@ def _labels(result: Any, side: str) -> NDArray[Any]:
     return label_array(np.atleast_1d(result["layer"].values).tolist())
 
 
-def _pairs(result: xr.Dataset, positions: list[int]) -> NDArray[np.float64]:
+def _pairs(result: xr.Dataset, rows: list[int]) -> NDArray[np.float64]:
+    """The distances between the layers at `rows`, as a new condensed array."""
     # By label, since a user may have selected or sorted along `layer` alone.
-    labels = result["layer"].values[positions]
-    square = result["distance"].compute().sel(layer=labels, other_layer=labels).values
-    return np.asarray(square[np.triu_indices(len(labels), 1)])
+    columns = result.indexes["other_layer"].get_indexer(result.indexes["layer"][rows])
+    if (columns < 0).any():
+        raise InputError(
+            "A result lacks distances: select `other_layer` as `layer`, or not at all."
+        )
+    square = result["distance"].values
+    for axis, positions in enumerate((rows, columns)):
+        if not np.array_equal(positions, np.arange(square.shape[axis])):
+            square = square.take(positions, axis)
+    return np.asarray(squareform(square, checks=False))
 
 
 def _correlation(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
-    """NaN if all distances of one side are equal, but for rounding."""
-    if any(np.ptp(values) <= trees.TIE * values.max() for values in (first, second)):
-        return np.nan
-    return float(np.corrcoef(first, second)[0, 1])
+    """NaN if all distances of one side are equal, but for rounding. Centres both in place."""
+    squares = 1.0
+    for values in (first, second):
+        values -= (mean := values.mean())
+        if (square := float(values @ values)) <= len(values) * (trees.TIE * mean) ** 2:
+            return np.nan
+        squares *= square
+    return float(np.clip(first @ second / np.sqrt(squares), -1, 1))
 
 
 def summarize(result: xr.Dataset) -> Summary:
@@ -97,7 +110,7 @@ def summarize(result: xr.Dataset) -> Summary:
     }
     rows = [
         [labels[at], *(_companions(labels, group, at) for group in groups)]
-        for at in np.flatnonzero(changed)
+        for at in np.flatnonzero(changed).tolist()
     ]
     header = ["layer", "first with", "then with"]
     return Summary(

@@ -68,7 +68,7 @@ def plan(spec: Spec) -> Plan:
 
 
 def _check_size(net: Multiplex, landscape: bool) -> None:
-    n_layers = np.count_nonzero(np.diff(net.without_loops().offsets))
+    n_layers = int(np.count_nonzero(np.diff(net.without_loops().offsets)))
     fewer = "Select fewer layers (net.select(layers=...), --layers)"
     if n_layers > MOST_LAYERS:
         raise InputError(

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from daskmux.errors import InputError, one_of, real_number
+from daskmux.kernels.entropy.layers import Layers, prepare_layers
 from daskmux.kernels.streams import stream
 from daskmux.network import Multiplex
+from daskmux.network_edges import Rows
 
 RESAMPLINGS = ("pairs", "nodes", "weights")
 
@@ -34,7 +37,7 @@ def resampling_parameters(
 
 @dataclass(frozen=True)
 class Sampler:
-    """Draws the variants of one network. Each depends on the seed and its own index alone."""
+    """Draws variants of a network's edge table. Each depends on the seed and its index alone."""
 
     net: Multiplex
     """Without self loops."""
@@ -47,11 +50,9 @@ class Sampler:
         net = net.without_loops()
         low, high = np.minimum(net.source, net.target), np.maximum(net.source, net.target)
         pairs = low.astype(np.int64) * len(net.nodes) + high
-        return cls(net, np.unique(pairs, return_inverse=True)[1].astype(np.uint32), seed)
+        return cls(net, pd.factorize(pairs, sort=True)[0].astype(np.int32), seed)
 
-    def resample(
-        self, run: int, resample: str, keep: float | None = None, noise: float | None = None
-    ) -> Multiplex:
+    def resample(self, run: int, resample: str, keep: float = 1.0, noise: float = 0.0) -> Rows:
         """A pair or a node fares alike in all layers; else equal layers would drift apart."""
         net, random = self.net, stream(self.seed, "resample", resample, keep, noise, run)
         n_pairs = int(self.pair_of_edge.max()) + 1
@@ -61,10 +62,10 @@ class Sampler:
         elif resample == "pairs":
             factor = (random.random(n_pairs) < keep)[self.pair_of_edge]
         else:
-            factor = random.lognormal(0, noise or 0, n_pairs)[self.pair_of_edge]
-        return self._with(net.source, net.target, net.weight * factor)
+            factor = random.lognormal(0, noise, n_pairs)[self.pair_of_edge]
+        return net.rows()._replace(weight=net.weight * factor)
 
-    def null(self, run: int) -> Multiplex:
+    def null(self, run: int) -> Rows:
         """Each layer keeps its shape, on nodes drawn anew from all that have an edge."""
         net, random = self.net, stream(self.seed, "null", run)
         ends = np.stack([net.source, net.target])
@@ -73,10 +74,11 @@ class Sampler:
             active, span = net.active_nodes(position), net.span(position)
             moved[active] = random.choice(pool, len(active), replace=False)
             ends[:, span] = moved[ends[:, span]]
-        return self._with(ends[0], ends[1], net.weight)
+        return net.rows()._replace(source=ends[0], target=ends[1])
 
-    def _with(self, source: NDArray[Any], target: NDArray[Any], weight: NDArray[Any]) -> Multiplex:
-        net = self.net
-        sizes: dict[str, Any] = {"nodes": len(net.nodes), "layers": len(net.layers)}
-        layer = net.rows().layer
-        return Multiplex.from_edges(layer, source, target, weight, directed=net.directed, **sizes)
+    def layers(self, rows: Rows, weighted: bool) -> Layers:
+        """A variant, ready for the kernels. Its rows are still in their layers' places."""
+        net, undirected = self.net, [directed is False for directed in self.net.directed]
+        return prepare_layers(
+            len(net.nodes), net.offsets, *rows[1:], undirected=undirected, weighted=weighted
+        )

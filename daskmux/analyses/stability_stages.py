@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 
 from daskmux.analyses.cut_rules import chosen_step
-from daskmux.analyses.entropy_inputs import usable_layers
 from daskmux.analyses.reduce_stages import LEAST_ENTROPY
 from daskmux.analyses.stability_samples import Sampler
 from daskmux.kernels import trees
@@ -33,10 +32,10 @@ class Shared:
 
     def resample(self, run: int) -> Layers:
         how = {k: v for k, v in self.parameters.items() if k in ("resample", "keep", "noise")}
-        return usable_layers(self.sampler.resample(run, **how), self.parameters["weighted"]).layers
+        return self.sampler.layers(self.sampler.resample(run, **how), self.parameters["weighted"])
 
     def null(self, run: int) -> Layers:
-        return usable_layers(self.sampler.null(run), self.parameters["weighted"]).layers
+        return self.sampler.layers(self.sampler.null(run), self.parameters["weighted"])
 
 
 def observed_cut(shared: Shared, region: Region, inputs: Arrays) -> Mapping[str, Any]:

@@ -26,6 +26,10 @@ def fragile():
     return networks.from_upper([edges[0], *matrices, *edges[1:]])
 
 
+def resample(net, seed, *args, **options):
+    return networks.with_rows(net, Sampler.of(net, seed).resample(*args, **options))
+
+
 def branch_sets(result):
     labels = result.layer.values
     _, nodes = hierarchy.to_tree(result.linkage.values, rd=True)
@@ -43,7 +47,7 @@ def branch_sets(result):
 def test_the_counts_follow_from_reducing_each_resample(fragile, rule, how, options):
     result = dm.stability(fragile, runs=12, null_runs=0, seed=5, **rule, **how, **options)
     observed = dm.cut(dm.reduce(fragile, **options), **rule)
-    samples = [Sampler.of(fragile, 5).resample(run, **how) for run in range(12)]
+    samples = [resample(fragile, 5, run, **how) for run in range(12)]
     cuts = [dm.cut(dm.reduce(sample, **options), **rule) for sample in samples]
     groups = [cut.group.to_series().to_dict() for cut in cuts]
 
@@ -64,21 +68,21 @@ def test_the_counts_follow_from_reducing_each_resample(fragile, rule, how, optio
 
 def test_a_resample_treats_a_pair_alike_in_all_layers_and_directions():
     flow = np.triu(np.ones((60, 60)), 1)
-    sampler = Sampler.of(dm.Multiplex.from_matrices([flow, flow.T], directed=True), 0)
-    pairs, nodes = sampler.resample(0, "pairs", 0.9), sampler.resample(0, "nodes", 0.5)
-    noisy = sampler.resample(0, "weights", noise=0.3)
+    both = dm.Multiplex.from_matrices([flow, flow.T], directed=True)
+    pairs, nodes = resample(both, 0, 0, "pairs", 0.9), resample(both, 0, 0, "nodes", 0.5)
+    noisy = resample(both, 0, 0, "weights", noise=0.3)
     for net in (pairs, nodes, noisy):
         assert (net.adjacency(0) != net.adjacency(1).T).nnz == 0
     assert pairs.adjacency(0).nnz / flow.sum() == pytest.approx(0.9, abs=0.03)
     n_kept = len(nodes.active_nodes(0))
     assert 15 < n_kept < 45 and nodes.adjacency(0).nnz == n_kept * (n_kept - 1) / 2
     assert np.log(noisy.weight).std() == pytest.approx(0.3, abs=0.03)
-    assert sampler.resample(1, "pairs", 0.9) != pairs
+    assert resample(both, 0, 1, "pairs", 0.9) != pairs
 
 
 def test_the_null_moves_each_layer_on_its_own_and_keeps_its_shape():
     net = dm.planted_multiplex(40, groups=1, copies=5, noise=0)
-    result, null = dm.stability(net, runs=1), Sampler.of(net, 0).null(4)
+    result, null = dm.stability(net, runs=1), networks.with_rows(net, Sampler.of(net, 0).null(4))
     reduced = dm.reduce(null)
     np.testing.assert_allclose(reduced.entropy, result.entropy, atol=1e-9)
     assert reduced.distance.values[np.triu_indices(5, 1)].min() > 0.3
@@ -124,7 +128,7 @@ def test_false_alarms_are_rare(kind):
 def test_emptied_layers_and_hopeless_resamples_are_left_out_and_named():
     net = networks.from_edge_lists([(0, 1)], [(1, 2)], [(2, 3)], [(0, 1), (3, 4)])
     result = dm.stability(net, runs=30, keep=0.4, null_runs=0)
-    samples = [Sampler.of(net, 0).resample(run, "pairs", 0.4) for run in range(30)]
+    samples = [resample(net, 0, run, "pairs", 0.4) for run in range(30)]
     hopeless = [len(set(sample.source)) < 2 for sample in samples]
     np.testing.assert_array_equal(result.n_groups == -1, hopeless)
     summary = dm.summarize(result)
@@ -140,11 +144,11 @@ def test_two_layers_have_no_test_against_chance():
 
 def test_more_runs_extend_a_store(fragile, tmp_path, monkeypatch):
     dm.stability(fragile, runs=7, store=tmp_path / "s")
-    fresh, drawn, resample = dm.stability(fragile, runs=40), [], Sampler.resample
+    fresh, drawn, draw = dm.stability(fragile, runs=40), [], Sampler.resample
 
     def recording(self, run, **how):
         drawn.append(run)
-        return resample(self, run, **how)
+        return draw(self, run, **how)
 
     monkeypatch.setattr(Sampler, "resample", recording)
     xr.testing.assert_identical(dm.stability(fragile, runs=40, store=tmp_path / "s"), fresh)
