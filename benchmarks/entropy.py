@@ -1,11 +1,12 @@
 """Entropies and reductions, against a NumPy loop of `eigvalsh` on each matrix's active nodes."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import xarray as xr
 from scipy import sparse
 
 import daskmux as dm
@@ -21,7 +22,7 @@ def data_file(name: str) -> Path:
 
 
 def warm_up() -> None:
-    net = dm.planted_multiplex(1300, groups=1, copies=3)
+    net = dm.planted_multiplex(1700, groups=1, copies=3)
     dm.reduce(net)
     dm.reduce(net, method="estimate")
 
@@ -61,14 +62,19 @@ def numpy_loop(net: dm.Multiplex, tree: np.ndarray, budget: float) -> tuple[floa
     return float(np.mean(rates) * weights.sum()), note
 
 
-def against_numpy(what: str, net: dm.Multiplex, budget: float = 1.5) -> Row:
+def against_numpy(
+    what: str,
+    net: dm.Multiplex,
+    budget: float = 1.5,
+    describe: Callable[[xr.Dataset], str] = lambda result: "",
+) -> Row:
     results = []
     with cores(1):
         ours = seconds(lambda: results.append(dm.reduce(net)))
         if ours < 1:
             ours = seconds(lambda: dm.reduce(net), repeats=2)
         theirs, note = numpy_loop(net, results[0]["linkage"].values, budget)
-    return Row(what, ours, theirs, "NumPy loop", note)
+    return Row(what, ours, theirs, "NumPy loop", f"{note}{describe(results[0])}")
 
 
 @case
@@ -106,7 +112,14 @@ def reduce_yeast() -> Iterator[Row]:
 @long_case
 def reduce_rewired() -> Iterator[Row]:
     warm_up()
-    yield against_numpy("rewiring benchmark, 20 × 5,000 nodes", dm.rewired_multiplex(), budget=5)
+
+    def describe(result: xr.Dataset) -> str:
+        q, branches = result["q"].values, trees.branches(result["linkage"].values)
+        first = ", ".join("+".join(result["layer"].values[branch]) for branch in branches[:4])
+        falls = f"q falls at {(np.diff(q) < 0).sum()} of {len(branches)} merges, from {q[0]:.4f}"
+        return f"; {falls}; first merges {first}"
+
+    yield against_numpy("rewiring, 20 × 5,000 nodes", dm.rewired_multiplex(), 5, describe)
 
 
 @long_case
@@ -165,24 +178,25 @@ def reduce_dense_matrices() -> Iterator[Row]:
 
 
 def single_entropies(sizes: tuple[int, ...]) -> Iterator[Row]:
-    """One entropy of a prepared layer, without a job around it."""
+    """The time per entropy as a task meets it: small ones come a hundred to a call."""
     warm_up()
     rng = np.random.default_rng(0)
     for n in sizes:
-        repeats = 200 if n <= 100 else 3 if n <= 1300 else 1
+        copies, repeats = (100, 10) if n <= 100 else (1, 3 if n <= 1300 else 1)
         for mean_degree in sorted({4, min(n, 20), n}):
-            net = graphs.multiplex(graphs.random_graph(n, mean_degree, rng) + graphs.path(n))
+            graph = graphs.random_graph(n, mean_degree, rng) + graphs.path(n)
+            net = graphs.multiplex(*[graph] * copies)
             layers = usable_layers(net, True).layers
             rho = reference.density(reference.symmetric_layers(net)[0]).toarray()
             with cores(1):
-                ours = seconds(partial(layer_entropies, layers), repeats)
+                ours = seconds(partial(layer_entropies, layers), repeats) / copies
                 theirs = seconds(partial(reference.entropy, rho), repeats)
-            yield Row(f"{n:,} nodes, {len(layers.weight):,} edges", ours, theirs, "NumPy")
+            yield Row(f"{n:,} nodes, {graph.nnz:,} edges", ours, theirs, "NumPy")
 
 
 @case
 def entropy_by_size() -> Iterator[Row]:
-    yield from single_entropies((10, 30, 100, 330, 700, 1300, 2000))
+    yield from single_entropies((10, 30, 100, 300, 460, 1000, 1700))
 
 
 @long_case

@@ -34,6 +34,13 @@ class Probing(NamedTuple):
     seed: int
 
 
+def task_count(seconds: float) -> int:
+    """How many tasks should share this much work."""
+    wanted = max(min(seconds / TASK_SECONDS, MANY_TASKS), seconds / LONGEST_TASK_SECONDS)
+    # An even number keeps two cores busy to the end.
+    return 1 if wanted < 0.2 else 2 * math.ceil(wanted / 2)
+
+
 @dataclass(frozen=True)
 class Batches:
     """`count` entropies in one internal variable.
@@ -53,9 +60,7 @@ class Batches:
     def dims(self) -> dict[str, int]:
         n_terms = self.probing.probes if self.probing else self._n_parts()
         seconds = self.seconds / len(spans(n_terms, self._terms_per_task))
-        wanted = max(min(seconds / TASK_SECONDS, MANY_TASKS), seconds / LONGEST_TASK_SECONDS)
-        # An even number keeps two cores busy to the end.
-        hands = min(self.count, 1 if wanted < 0.2 else 2 * math.ceil(wanted / 2))
+        hands = min(self.count, task_count(seconds))
         sizes = {"term": n_terms, "hand": hands, "card": math.ceil(self.count / hands)}
         return {f"{self.name}_{dim}": size for dim, size in sizes.items()}
 

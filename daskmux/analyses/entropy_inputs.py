@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from daskmux.analyses.entropy_batches import Probing
-from daskmux.errors import InputError, one_of, whole_number
+from daskmux.errors import InputError, one_of, true_or_false, whole_number
 from daskmux.kernels.entropy.estimate import PROBES_PER_BLOCK
 from daskmux.kernels.entropy.layers import Layers, prepare_layers
 from daskmux.network import Multiplex, label_array
@@ -35,9 +35,10 @@ def entropy_parameters(
     weighted: object, method: object, probes: object, seed: object
 ) -> dict[str, Any]:
     """The options, checked. Those of an estimate are no part of an exact job."""
-    if not isinstance(weighted, bool | np.bool_):
-        raise InputError(f"weighted must be True or False; got {weighted!r}.")
-    parameters = {"weighted": bool(weighted), "method": one_of("method", method, METHODS)}
+    parameters = {
+        "weighted": true_or_false("weighted", weighted),
+        "method": one_of("method", method, METHODS),
+    }
     blocks = math.ceil(whole_number("probes", probes, 16, 100_000) / PROBES_PER_BLOCK)
     sampling = {"probes": blocks * PROBES_PER_BLOCK, "seed": whole_number("seed", seed)}
     return parameters | sampling if method == "estimate" else parameters

@@ -52,7 +52,7 @@ def rewired_multiplex(n: int = 5000, *, layers: int = 20, seed: int = 0) -> Mult
 def _scale_free(n: int, random: np.random.Generator) -> Edges:
     graph = nx.barabasi_albert_graph(n, EDGES_PER_NODE, seed=int(random.integers(2**63)))
     # Its first nodes are its hubs, which would make any two such graphs alike.
-    return random.permutation(n)[np.array(graph.edges)]
+    return np.take(random.permutation(n), np.array(graph.edges))
 
 
 def _rewired(edges: Edges, n: int, share: float, random: np.random.Generator) -> Edges:

@@ -7,8 +7,10 @@ import daskmux as dm
 
 
 def from_ends(source, target, n):
-    keys = np.unique(np.minimum(source, target) * n + np.maximum(source, target))
-    return sparse.triu(sparse.csr_array((np.ones(len(keys)), np.divmod(keys, n)), (n, n)), 1, "csr")
+    ends = np.minimum(source, target), np.maximum(source, target)
+    joined = sparse.csr_array((np.not_equal(source, target), ends), (n, n))
+    joined.eliminate_zeros()
+    return joined.astype(float)
 
 
 def star(n):

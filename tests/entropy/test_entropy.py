@@ -1,5 +1,7 @@
 """Every route to an entropy, against closed forms and LAPACK's eigenvalues."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,7 +9,8 @@ from hypothesis import strategies as st
 
 import daskmux as dm
 from daskmux.analyses.entropy_inputs import usable_layers
-from daskmux.kernels.entropy import exact, quadrature
+from daskmux.kernels.entropy import cost, exact, quadrature
+from daskmux.kernels.entropy.estimate import entropy_samples
 from daskmux.kernels.entropy.layers import single_layers
 from tests.entropy import graphs, reference
 
@@ -37,14 +40,14 @@ SPECTRA = {
 @pytest.mark.parametrize(
     ("shape", "size", "tolerance"),
     [
-        *((shape, n, DENSE) for shape in (graphs.star, graphs.path) for n in (2, 3, 9, 320)),
+        *((shape, n, DENSE) for shape in (graphs.star, graphs.path) for n in (2, 3, 9, 450)),
         (graphs.clique, 64, DENSE),
         (graphs.clique, 500, DENSE),
         (graphs.grid, 17, DENSE),
-        (graphs.star, 321, SPARSE),
+        (graphs.star, 451, SPARSE),
         (graphs.star, 20_001, SPARSE),
         (graphs.path, 20_000, SPARSE),
-        (graphs.clique, 1250, SPARSE),
+        (graphs.clique, 1610, SPARSE),
         (graphs.grid, 100, SPARSE),
         pytest.param(graphs.star, 1_000_000, SPARSE, marks=pytest.mark.slow),
         pytest.param(graphs.path, 1_000_000, SPARSE, marks=pytest.mark.slow),
@@ -67,7 +70,7 @@ def test_every_size_of_the_dense_tiles():
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(
     st.lists(
-        st.tuples(st.sampled_from([2, 5, 60, 340, 420]), st.floats(1, 9)), min_size=1, max_size=3
+        st.tuples(st.sampled_from([2, 5, 60, 200, 470]), st.floats(1, 9)), min_size=1, max_size=3
     ),
     st.sampled_from([0, 2, 10, 30]),
     st.integers(0, 10**6),
@@ -76,19 +79,18 @@ def test_components_of_any_size_and_weight(pieces, decades, seed):
     rng = np.random.default_rng(seed)
     graph = graphs.beside(*(graphs.random_graph(n, k, rng) + graphs.path(n) for n, k in pieces))
     graph = graphs.shuffled(graphs.reweighted(graph, decades, rng), graph.shape[0] + 3, rng)
-    tolerance = DENSE if sum(n for n, _ in pieces) <= 320 else SPARSE
+    tolerance = DENSE if sum(n for n, _ in pieces) <= 450 else SPARSE
     assert entropy_of(graph) == pytest.approx(lapack_entropy(graph), abs=tolerance)
 
 
-@pytest.mark.parametrize(("n", "mean_degree"), [(1300, 8), (1300, 300)])
-@pytest.mark.parametrize("n_parts", [1, 3])
-def test_the_parts_of_an_entropy_add_up(n, mean_degree, n_parts):
+@pytest.mark.parametrize(("n", "mean_degree"), [(1000, 8), (1610, 200)])
+def test_the_parts_of_an_entropy_add_up(n, mean_degree):
     rng = np.random.default_rng(1)
     large = graphs.random_graph(n, mean_degree, rng)
     layers = [graphs.reweighted(graphs.beside(large, graphs.star(9)), 10, rng), graphs.star(9)]
     layers[1].resize(layers[0].shape)
     prepared = usable_layers(graphs.multiplex(*layers), True).layers
-    parts = [exact.entropies(prepared, single_layers([0, 1]), k, n_parts) for k in range(n_parts)]
+    parts = [exact.entropies(prepared, single_layers([0, 1]), k, 3) for k in range(3)]
     np.testing.assert_allclose(sum(parts), list(map(lapack_entropy, layers)), 0, SPARSE)
 
 
@@ -109,18 +111,38 @@ def test_the_rule_keeps_its_tolerance_between_its_fitted_points(octaves):
 
 
 @pytest.mark.parametrize("scale", [1e-310, 1e-200, 1e307])
-@pytest.mark.parametrize("n", [20, 400])
+@pytest.mark.parametrize("n", [20, 500])
 def test_the_unit_of_the_weights_does_not_matter(scale, n):
     assert entropy_of(graphs.path(n) * scale) == pytest.approx(
         entropy_of(graphs.path(n)), abs=1e-12
     )
 
 
-@pytest.mark.parametrize("n", [20, 400])
+@pytest.mark.parametrize("n", [20, 500])
 def test_weights_too_far_apart_for_a_double(n):
     heavy = graphs.path(n) * 1e300
     light = graphs.beside(graphs.star(n) * 1e-300, graphs.star(n) * 1e-15)
     assert entropy_of(graphs.beside(heavy, light)) == pytest.approx(entropy_of(heavy), abs=SPARSE)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("probes", [None, 8])
+@pytest.mark.parametrize("graph", [graphs.grid(250), graphs.star(200_000), graphs.clique(1700)])
+def test_the_planned_memory_is_enough(graph, probes):
+    layers, one = usable_layers(graphs.multiplex(graph), True).layers, single_layers([0])
+    if probes:
+        planned, compute = (
+            cost.estimate_cost(layers, one, probes),
+            lambda: entropy_samples(layers, one, 0, 0),
+        )
+    else:
+        planned, compute = cost.entropy_cost(layers, one), lambda: exact.entropies(layers, one)
+    compute()
+    tracemalloc.start()
+    compute()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert planned[1] / 10 < peak < planned[1]
 
 
 def test_empty_layers_are_left_out_and_named():

@@ -10,7 +10,10 @@ from sklearn.metrics import silhouette_score
 
 import daskmux as dm
 from daskmux.analyses import entropy_batches
+from daskmux.analyses.reduce import plan
 from daskmux.kernels import trees
+from daskmux.runtime.plan import Spec
+from daskmux.runtime.results import parameters_of
 from tests.entropy import graphs, reference
 
 slow = pytest.mark.slow
@@ -94,7 +97,7 @@ def test_silhouettes_match_scikit_learn(linkage):
     )
 
 
-@pytest.mark.parametrize("n", [10, 400])
+@pytest.mark.parametrize("n", [10, 500])
 @pytest.mark.parametrize("method", ["exact", "estimate"])
 def test_equal_and_disjoint_layers_have_exact_distances(n, method):
     flow = graphs.reweighted(graphs.path(n), 4, np.random.default_rng(4))
@@ -121,7 +124,7 @@ def test_the_least_rewired_layers_merge_first():
     "options", [{}, {"linkage": "recompute"}, {"method": "estimate", "probes": 16}]
 )
 def test_threads_workers_and_stores_give_the_same_bits(options, client, tmp_path):
-    net = dm.planted_multiplex(400, groups=2, copies=2)
+    net = dm.planted_multiplex(500, groups=2, copies=2)
     threads = dm.reduce(net, **options)
     xr.testing.assert_identical(dm.reduce(net, client=client, **options), threads)
     stored = dm.reduce(net, client=client, store=tmp_path / "result.zarr", **options)
@@ -129,12 +132,13 @@ def test_threads_workers_and_stores_give_the_same_bits(options, client, tmp_path
 
 
 def test_entropies_split_over_many_tasks_add_up(monkeypatch):
-    net = dm.planted_multiplex(700, groups=2, copies=2)
+    net = dm.planted_multiplex(1500, groups=2, copies=2)
     whole = dm.reduce(net)
-    monkeypatch.setattr(entropy_batches, "PART_SECONDS", 5e-3)
+    monkeypatch.setattr(entropy_batches, "PART_SECONDS", 2e-2)
     monkeypatch.setattr(entropy_batches, "TASK_SECONDS", 5e-3)
     split = dm.reduce(net)
-    assert not split["q"].equals(whole["q"])
+    sizes = plan(Spec("reduce", parameters_of(split), net.to_arrays())).sizes
+    assert sizes["pair_terms_term"] > 1 < sizes["pair_terms_hand"]
     xr.testing.assert_allclose(split, whole, rtol=0, atol=1e-11)
 
 

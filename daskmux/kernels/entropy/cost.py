@@ -9,8 +9,9 @@ from daskmux.kernels.entropy.dense import ALWAYS_DENSE, most_dense_nodes
 from daskmux.kernels.entropy.layers import Floats, Indices, Layers, Mixtures, mixed_graph
 from daskmux.kernels.entropy.ordering import Elimination, order_elimination
 
-MODEST_MEMORY = 2**28
-USUAL_SHIFTS = 22
+MODEST_MEMORY = 220_000_000
+"""A dense matrix of this many bytes, 5,000 nodes, is not worth avoiding."""
+USUAL_SHIFTS = 19
 
 
 class Cost(NamedTuple):
@@ -22,7 +23,8 @@ class Cost(NamedTuple):
 
 def edge_counts(layers: Layers, mixtures: Mixtures) -> Indices:
     """The edges of each mixture, those that its members share counted again."""
-    return np.add.reduceat(np.diff(layers.edge_starts)[mixtures.members], mixtures.starts[:-1])
+    counts = layers.edge_starts[mixtures.members + 1] - layers.edge_starts[mixtures.members]
+    return np.add.reduceat(counts, mixtures.starts[:-1])
 
 
 def band_is_better(elimination: Elimination) -> bool:
@@ -33,16 +35,16 @@ def band_is_better(elimination: Elimination) -> bool:
 
 def rough_seconds(layers: Layers, mixtures: Mixtures) -> Floats:
     """The time of each entropy, guessed from its counts of nodes and edges alone."""
-    n_active = len(np.unique(layers.nodes))
+    n_active = np.count_nonzero(np.bincount(layers.nodes))
     absent = 1 - np.diff(layers.node_starts)[mixtures.members] / n_active
     nodes = n_active * (1 - np.multiply.reduceat(absent, mixtures.starts[:-1]))
     edges = edge_counts(layers, mixtures)
-    dense = 1e-6 + 1e-9 * nodes**2 + 1e-11 * nodes**3 * (1 + nodes / 500) + 1e-9 * edges
+    dense = 1e-6 + 6e-10 * nodes**2 + 1.2e-11 * nodes**3 + 1e-9 * edges
     # The dense core of a random graph grows with its cycles per node.
     cycles = np.maximum(edges / nodes - 1, 0)
     factoring = _factoring_seconds(nodes * cycles / (cycles + 5))
     large = 2e-3 + 3e-7 * edges + np.minimum(factoring, _band_seconds(nodes))
-    return np.where(nodes <= most_dense_nodes(edges), dense, large)
+    return np.asarray(np.where(nodes <= most_dense_nodes(edges), dense, large))
 
 
 def entropy_cost(layers: Layers, mixtures: Mixtures) -> tuple[Floats, int]:
@@ -102,8 +104,8 @@ def _sparse_cost(elimination: Elimination) -> Cost:
 
 
 def _band_seconds(size: Any) -> Any:
-    return 4 / 3 * size**3 / 6e10 + 2e-8 * size**2
+    return 4 / 3 * size**3 / 7.5e10 + 2e-8 * size**2
 
 
 def _factoring_seconds(size: Any) -> Any:
-    return USUAL_SHIFTS * (size**3 / 3 / 9e10 + 2e-9 * size**2)
+    return USUAL_SHIFTS * (size**3 / 3 / 8.5e10 + 1e-9 * size**2)

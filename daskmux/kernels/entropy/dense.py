@@ -5,6 +5,7 @@ with the tile on the diagonal, so one step reads and writes memory once, from en
 """
 
 import math
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,9 +25,9 @@ from daskmux.kernels.entropy.layers import Floats, Indices, Layers, Mixtures
 from daskmux.kernels.entropy.quadrature import RESOLVENT_SHIFTS, resolvent_rule
 from daskmux.kernels.jit import inline, kernel
 
-ALWAYS_DENSE = 320
+ALWAYS_DENSE = 450
 """Up to this many nodes, the dense kernel is done before a sparse route has set itself up."""
-NEVER_DENSE = 1200
+NEVER_DENSE = 1600
 """Past this many, its matrix has left the caches and the band route is faster."""
 TILE = 4 * LANES
 NEGLIGIBLE = 1e-40
@@ -35,28 +36,35 @@ NEGLIGIBLE = 1e-40
 
 def most_dense_nodes(n_edges: Indices) -> Indices:
     """With this many edges, the most nodes at which the dense kernel is the best route."""
-    return np.clip(n_edges // 5, ALWAYS_DENSE, NEVER_DENSE)
+    return np.minimum(np.maximum(n_edges // 5, ALWAYS_DENSE), NEVER_DENSE)
 
 
 def dense_entropies(layers: Layers, mixtures: Mixtures, most_nodes: Indices) -> Floats:
     """The entropy of each mixture, or NaN where it has more nodes than its `most_nodes`."""
-    rule = resolvent_rule()
     size = -(-min(layers.n_nodes, int(most_nodes.max(initial=0))) // LANES) * LANES
-    blocks, rows = np.divmod(np.arange(size + 1), LANES)
-    row_starts = (blocks + 1) * (blocks + rows // 4) * TILE + rows % 4 * LANES
+    row_starts, rule = _tables(size)
     entropy = np.empty(mixtures.n_mixtures)
     _each_entropy(
         layers.read_only(),
-        Mixtures(*(np.require(array, requirements="CW") for array in mixtures)),
-        np.array(most_nodes),
+        mixtures,
+        most_nodes,
         np.full(layers.n_nodes, -1, dtype=np.int32),
         row_starts,
         aligned_zeros(row_starts[-1]),
         aligned_zeros(6 * size).reshape(6, size),
-        np.concatenate([1 / rule.shifts, rule.weights, [rule.linear, rule.square]]),
+        rule,
         entropy,
     )
     return entropy
+
+
+@cache
+def _tables(size: int) -> tuple[Indices, Floats]:
+    """Where each row starts in the matrix, and the quadrature's numbers in one array."""
+    blocks, rows = np.divmod(np.arange(size + 1), LANES)
+    row_starts = (blocks + 1) * (blocks + rows // 4) * TILE + rows % 4 * LANES
+    rule = resolvent_rule()
+    return row_starts, np.concatenate([1 / rule.shifts, rule.weights, [rule.linear, rule.square]])
 
 
 @kernel

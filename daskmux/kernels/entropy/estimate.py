@@ -10,12 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from daskmux.kernels.entropy.dense import dense_entropies
 from daskmux.kernels.entropy.lanes import LANES, aligned_zeros, load, splat, splat_at, store
 from daskmux.kernels.entropy.layers import Floats, Layers, Mixtures, mixed_graph
 from daskmux.kernels.jit import kernel
 from daskmux.kernels.streams import stream
 
 PROBES_PER_BLOCK = LANES
+FEW_NODES = 12
+"""So few signs give samples far from normal, so such a mixture gets its exact entropy."""
 BIAS_SHARE = 0.01
 """Lanczos stops when its bounds are this share of the probes' spread apart."""
 EXHAUSTED = 1e-14
@@ -28,7 +31,8 @@ def entropy_samples(layers: Layers, mixtures: Mixtures, seed: int, block: int) -
     """One row of samples for each probe of a block, and one column for each mixture."""
     bits = stream(seed, "probes", block).integers(256, size=layers.n_nodes, dtype=np.uint8)
     samples = np.empty((PROBES_PER_BLOCK, mixtures.n_mixtures))
-    for index in range(mixtures.n_mixtures):
+    samples[:] = dense_entropies(layers, mixtures, np.full(mixtures.n_mixtures, FEW_NODES))
+    for index in np.flatnonzero(np.isnan(samples[0])):
         nodes, adjacency = mixed_graph(layers, *mixtures.terms(index))
         probes = aligned_zeros(len(nodes) * LANES)
         probes[:] = 2.0 * np.unpackbits(bits[nodes]) - 1

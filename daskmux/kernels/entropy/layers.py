@@ -34,10 +34,10 @@ class Layers(NamedTuple):
 
     def read_only(self) -> Self:
         """The one form that kernels are compiled for, also after a trip to a worker."""
-        views = [array.view() for array in self[1:]]
+        views: list[Any] = [array.view() for array in self[1:]]
         for view in views:
             view.flags.writeable = False
-        return self._make([self.n_nodes, *views])
+        return type(self)(self.n_nodes, *views)
 
 
 class Mixtures(NamedTuple):
@@ -52,7 +52,7 @@ class Mixtures(NamedTuple):
     def n_mixtures(self) -> int:
         return len(self.starts) - 1
 
-    def terms(self, index: int) -> tuple[Indices, Floats]:
+    def terms(self, index: int | np.integer) -> tuple[Indices, Floats]:
         """The members of one sum, and their shares."""
         run = slice(self.starts[index], self.starts[index + 1])
         return self.members[run], self.shares[run]

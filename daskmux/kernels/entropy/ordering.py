@@ -18,8 +18,8 @@ Nodes = NDArray[np.int32]
 DENSE_SHARE = 0.2
 """A node joined to this share of the rest is cheaper to leave to LAPACK."""
 SMALLEST_CORE = 64
-MOST_NEIGHBOURS = 2048
-"""Past this, elimination is so slow that stopping early matters more than the size of the core."""
+MOST_FILL = 2**25
+"""With this many edges among the rest, mostly new ones, going on only delays a refusal."""
 
 
 class Elimination(NamedTuple):
@@ -72,12 +72,14 @@ def _eliminate(
     touched = np.empty(size, np.int32)
     for node in range(size):
         _move(rings, node, size + bound[node])
+    filled_degree = 32 + 2 * len(ends) // size
     count = least = visit = 0
     while count < size:
         while rings[size + least, 1] == size + least:
             least += 1
         left = size - count
-        if left >= SMALLEST_CORE and least > min(DENSE_SHARE * left, MOST_NEIGHBOURS):
+        hopeless = least > filled_degree and least * left > MOST_FILL
+        if hopeless or (left >= SMALLEST_CORE and least > DENSE_SHARE * left):
             break
         node = rings[size + least, 1]
         if starts[count] + left >= len(members):

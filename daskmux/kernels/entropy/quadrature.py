@@ -83,4 +83,4 @@ def _place_shifts(count: int, mean: float, e_folds: float) -> Floats:
 
 def _towards_zero(steps: Floats) -> Floats:
     """Points from 1 down: dense near 1, where a fit would swing, and then even in ln x."""
-    return 1 / np.cosh(steps) ** 2
+    return np.reciprocal(np.square(np.cosh(steps)))

@@ -61,7 +61,7 @@ def reduction_cost(layers: Layers, probes: int | None = None) -> ReductionCost:
     def seconds_of(mixtures: Mixtures) -> Floats:
         if probes:
             return estimate_cost(layers, mixtures, probes)[0]
-        return np.minimum(rough_seconds(layers, mixtures), most)
+        return np.minimum(rough_seconds(layers, mixtures), float(most))
 
     alone = seconds_of(single_layers(everything))
     # A sample of ranks in cost, which always holds the dearest pair, stands for all pairs.
