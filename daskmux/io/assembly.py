@@ -41,6 +41,8 @@ class Names:
 def assemble(
     edges: Edges, request: Request, nodes: Names | None = None, layers: Names | None = None
 ) -> Multiplex:
+    if not len(edges.layer) and not (nodes and layers and layers.labels):
+        raise InputError(f"{request.where} holds no edges.")
     layer_ids, (layer,) = encode([edges.layer], edges.keep_text)
     node_ids, ends = encode([edges.source, edges.target], edges.keep_text)
     layer_labels, (layer,) = _named(layer_ids, [layer], layers, "layer", edges, request)
@@ -75,6 +77,11 @@ def _named(
         _refuse_two_spellings(ids, codes, kind, edges.place)
         return ids, codes
     index = dict(zip(names.labels, range(len(names.labels)), strict=True))
+    if not any(str(id_) in index for id_ in ids):
+        # muxViz also lets edges name their nodes by label.
+        index = {
+            str(label): position for position, label in enumerate(_distinct(names, kind, request))
+        }
     position = np.array([index.get(str(id_), -1) for id_ in ids], np.int32)
     if (position < 0).any():
         row, code = _first_row(position < 0, codes)

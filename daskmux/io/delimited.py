@@ -14,7 +14,7 @@ from daskmux.errors import InputError
 from daskmux.io import limits, text
 from daskmux.io.request import Request, counted
 from daskmux.io.sources import Source
-from daskmux.io.table import Table
+from daskmux.io.table import Sheet, Table
 
 FORMULA_START = r"'*[=+\-@\t\r]"
 """A spreadsheet runs such a cell, unless it has one more apostrophe in front."""
@@ -33,12 +33,12 @@ class Layout:
     """The first cell of a row is a number, so none starts with #."""
 
 
-def read_table(source: Source, layout: Layout, request: Request) -> Table:
-    return Table.joined(list(batches(source, layout, request)))
+def text_sheet(source: Source, layout: Layout, request: Request) -> Sheet:
+    return Sheet(source.where, layout.header, lambda keep: _batches(source, layout, request, keep))
 
 
-def batches(
-    source: Source, layout: Layout, request: Request, keep: Sequence[int] | None = None
+def _batches(
+    source: Source, layout: Layout, request: Request, keep: Sequence[int] | None
 ) -> Iterator[Table]:
     """Yield the rows as text, without comments and blank rows. `keep` picks columns."""
     line, comments = 1, 0

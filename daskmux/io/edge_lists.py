@@ -9,40 +9,65 @@ import pyarrow.compute as pc
 from daskmux.errors import InputError
 from daskmux.io import text
 from daskmux.io.assembly import Edges, Names, assemble, within_layers
+from daskmux.io.biogrid import biogrid_layout, is_biogrid, read_biogrid
 from daskmux.io.codes import encode
-from daskmux.io.delimited import read_table
+from daskmux.io.delimited import text_sheet
+from daskmux.io.faostat import is_faostat, read_faostat
 from daskmux.io.headers import find_columns
 from daskmux.io.label_files import direction, labels_beside
 from daskmux.io.layouts import find_layout
-from daskmux.io.positions import EXTENDED, MULTIPLEX, columns_by_position
+from daskmux.io.positions import EXTENDED, MULTIPLEX, SINGLE_LAYER, columns_by_position
 from daskmux.io.request import Request, counted
 from daskmux.io.sources import Source
-from daskmux.io.table import Column, Table, flags, is_empty, is_text, numbers, require_cells
+from daskmux.io.table import (
+    Column,
+    Sheet,
+    Table,
+    flags,
+    is_empty,
+    is_text,
+    numbers,
+    require_cells,
+    table_of,
+    text_column,
+)
 from daskmux.network import Multiplex
 
+_ORDERS = {"edges": MULTIPLEX, "extended": EXTENDED, "layer": SINGLE_LAYER}
 
-def read_edge_list(source: Source, request: Request) -> Multiplex:
-    table = text_table(source, request)
-    if table is None:
-        raise InputError(f"{source} holds no edges.")
-    nodes, layers = (labels_beside(source, kind, request) for kind in ("node", "layer"))
-    order = None
-    if request.option("format") == "extended":
-        order = EXTENDED
-    elif (layers or "multiplex" in source.stem or request.option("format") == "edges") and len(
-        table.columns
-    ) in (3, 4):
+
+def read_sheet(sheet: Sheet, request: Request, source: Source | None = None) -> Multiplex:
+    """Read a table of edges, with the label files that lie beside a text file."""
+    if is_faostat(sheet.header):
+        return read_faostat(sheet, request)
+    if is_biogrid(sheet.header):
+        return read_biogrid(sheet, request)
+    table = whole_table(sheet, request)
+    nodes = layers = None
+    # A spreadsheet's table names its own nodes, even where it was converted from a list beside it.
+    if source and table.delimiter and not (table.header and source.suffix in (".csv", ".tsv")):
+        nodes, layers = (labels_beside(source, kind, request) for kind in ("node", "layer"))
+    order = _ORDERS.get(request.option("format"))
+    name = source.stem if source else request.name
+    if order is None and len(table.columns) in (3, 4) and (layers or "multiplex" in name):
         order = MULTIPLEX
-    return from_table(table, request, source.stem, order, nodes, layers)
+    request.format = request.format or ("table" if table.header else "edges")
+    return from_table(table, request, name, order, nodes, layers)
 
 
-def text_table(source: Source, request: Request) -> Table | None:
-    """The rows of a text file, or None if it has none."""
-    layout = find_layout(source, text.head(source), request)
+def file_sheet(source: Source, request: Request) -> Sheet:
+    head = text.head(source)
+    layout = biogrid_layout(head) or find_layout(source, head, request)
     if layout is None:
-        return None
-    table = read_table(source, layout, request)
-    if table.header and len(table) and pc.index(table.columns[0], table.header[0]).as_py() >= 0:
+        return Sheet.of(table_of(source.where, [], [], 0))
+    return text_sheet(source, layout, request)
+
+
+def whole_table(sheet: Sheet, request: Request) -> Table:
+    """All rows, but for repeats of the header and the empty column that a last delimiter makes."""
+    table = Table.joined(list(sheet.batches(None)))
+    named = table.header and table.delimiter
+    if named and pc.any(pc.equal(table.columns[0], table.header[0])).as_py():
         pairs = zip(table.columns, table.header, strict=True)
         again = np.all([flags(pc.equal(column, name)) for column, name in pairs], axis=0)
         if again.any():
@@ -52,7 +77,7 @@ def text_table(source: Source, request: Request) -> Table | None:
         if not is_empty(table.columns[-1]).all():
             break
         table = replace(table, columns=table.columns[:-1])
-    return table if len(table) else None
+    return table
 
 
 def from_table(
@@ -64,10 +89,8 @@ def from_table(
     layers: Names | None = None,
 ) -> Multiplex:
     """Read a table's rows as edges. Without a column of layers, they are one layer called `name`."""
-    if not len(table):
-        raise InputError(f"{table.where} holds no edges.")
     edges, stated = table_edges(table, request, name, order)
-    if "layer" not in request.columns:
+    if len(table) and "layer" not in request.columns:
         layers = None
     if stated is not None:
         layers = _with_directions(edges, stated, layers)
@@ -78,6 +101,9 @@ def table_edges(
     table: Table, request: Request, name: str, order: tuple[str, ...] | None
 ) -> tuple[Edges, Column | None]:
     """A table's edges, and its column that says which of them are directed."""
+    if not len(table):
+        nothing = text_column([])
+        return Edges(nothing, nothing, nothing, np.ones(0), table.place), None
     if table.header and not request.option("columns"):
         found = find_columns(table, request)
     else:

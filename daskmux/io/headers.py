@@ -18,13 +18,32 @@ def _ends(sides: str, things: str) -> set[str]:
 
 _NODE = "node nodeid id vertex actor name label country"
 _USUAL_NAMES = {
-    "source": {*"src from origin sender ego exporter i u".split()}
+    "source": {
+        *["src", "from", "origin", "sender", "ego", "exporter", "reportercountries", "i", "u"]
+    }
     | _ends("source from 1 a i", _NODE),
-    "target": {*"tgt dst dest to destination receiver recipient alter importer j v".split()}
+    "target": {
+        *[
+            "tgt",
+            "dst",
+            "dest",
+            "to",
+            "destination",
+            "receiver",
+            "recipient",
+            "alter",
+            "importer",
+            "partnercountries",
+            "j",
+            "v",
+        ]
+    }
     | _ends("target to 2 b j", _NODE),
-    "layer": {*"layers relation relationship type edgetype network product item".split()}
+    "layer": {
+        *["layers", "relation", "relationship", "type", "edgetype", "network", "product", "item"]
+    }
     | _ends("layer", "id name label"),
-    "weight": {*"weights w wt edgeweight value strength count amount".split()},
+    "weight": {*["weights", "w", "wt", "edgeweight", "value", "strength", "count", "amount"]},
     "source_layer": _ends("source from 1 a i", "layer layerid"),
     "target_layer": _ends("target to 2 b j", "layer layerid"),
     "directed": set(),
@@ -70,6 +89,10 @@ def header_position(rows: Sequence[Sequence[str]], width: int, request: Request)
 
 def find_columns(table: Table, request: Request) -> dict[str, int]:
     """The position of each role's column. Nothing is guessed where two columns could serve."""
+    if {"nodelabel", "layerlabel"} & set(map(plain, table.header[1:2])) and plain(
+        table.header[0]
+    ).endswith("id"):
+        raise InputError(f"{table.where} holds labels, not edges. Read the edge list beside it.")
     found = {
         role: _named_column(table, role, name)
         for role in ROLES
@@ -89,8 +112,9 @@ def find_columns(table: Table, request: Request) -> dict[str, int]:
         if len(best) > 1:
             raise _open_choice(table, role, best)
         found[role] = best[0]
-    if "source_layer" in found and "target_layer" in found:
-        found["layer"] = found.pop("source_layer")
+    if sides := [found.pop(side) for side in ("source_layer", "target_layer") if side in found]:
+        sides += [found["layer"]] if "layer" in found else []
+        found |= dict(zip(("layer", "target_layer"), sides, strict=False))
     _refuse_open_roles(table, found, request)
     if ignored := [name for k, name in enumerate(table.header) if k not in found.values() and name]:
         request.note(f"Ignored the column{'s' * (len(ignored) > 1)} {listed(ignored, 20)}.")

@@ -5,7 +5,6 @@ import re
 from daskmux.errors import InputError
 from daskmux.io import text
 from daskmux.io.assembly import Names
-from daskmux.io.delimited import FORMULA_START
 from daskmux.io.headers import plain
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
@@ -25,8 +24,8 @@ _DIRECTIONS = {
 }
 
 
-def label_file_stem(edge_file: Source) -> str:
-    return re.sub(r"[_.-](multiplex|edges)$", "", edge_file.stem)
+def label_file_stem(edge_stem: str) -> str:
+    return re.sub(r"[_.-](multiplex|edges)$", "", edge_stem)
 
 
 def labels_beside(edge_file: Source, kind: str, request: Request) -> Names | None:
@@ -36,7 +35,7 @@ def labels_beside(edge_file: Source, kind: str, request: Request) -> Names | Non
     packing = edge_file.file_name.removeprefix(edge_file.name)
     for ending in ENDINGS[kind]:
         for suffix in dict.fromkeys([".txt", f".txt{packing}"]):
-            candidate = edge_file.beside(f"{label_file_stem(edge_file)}_{ending}{suffix}")
+            candidate = edge_file.beside(f"{label_file_stem(edge_file.stem)}_{ending}{suffix}")
             if candidate.is_file():
                 return read_labels(candidate, request)
     return None
@@ -46,7 +45,7 @@ def read_labels(source: Source, request: Request) -> Names:
     """Read `id label` lines, with or without a header. A label may hold bare spaces."""
     delimiter, rows = _rows(source)
     header = [plain(cell) for cell in rows[0][1]] if rows else []
-    if any(map(_ID.fullmatch, header)):
+    if any(map(_ID.fullmatch, header)) or header[:1] == ["nodelabel"]:
         rows.pop(0)
     else:
         header = ["id", "label"][: len(header)]
@@ -60,7 +59,7 @@ def read_labels(source: Source, request: Request) -> Names:
             cells[pieces] = [delimiter.join(cells[pieces])]
         if len(cells) <= max(id_at, label_at) or not cells[id_at]:
             raise InputError(f"{source}, line {line}: an id and its label are expected.")
-        id_, label = cells[id_at], unescaped(cells[label_at]) or cells[id_at]
+        id_, label = cells[id_at], cells[label_at] or cells[id_at]
         if labels.setdefault(id_, label) != label:
             raise InputError(f"{source}, line {line}: the id {id_!r} has two labels.")
         if "directed" in header[: len(cells)]:
@@ -75,8 +74,8 @@ def read_labels(source: Source, request: Request) -> Names:
 def _rows(source: Source) -> tuple[str, list[tuple[int, list[str]]]]:
     """The delimiter, and each line's number and cells, from the header on."""
     lines = [
-        (number, line.strip())
-        for number, line in enumerate(text.lines(source), 1)
+        (number, line)
+        for number, line in text.lines(source)
         if line.strip(" \t\r\n,;") and not _is_comment(line)
     ]
     starts = [_FIRST_CELL.match(line) for _, line in lines[:20]]
@@ -92,10 +91,6 @@ def _is_comment(line: str) -> bool:
     return line.startswith("#") and not re.match(
         r"(?i)#\s*(index|(node|layer)?_?id)\b[ ,;\t]", line
     )
-
-
-def unescaped(cell: str) -> str:
-    return cell[1:] if cell[:1] == "'" and re.match(FORMULA_START, cell[1:]) else cell
 
 
 def direction(cell: object, place: str) -> bool | None:

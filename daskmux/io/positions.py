@@ -67,9 +67,11 @@ def _likely_order(table: Table) -> tuple[str, ...]:
     if width == 2:
         return SINGLE_LAYER
     whole = [all(cell.lstrip("-").isdigit() for cell in column) for column in values]
-    if width == 3 and numeric[2] and (not numeric[1] or (whole[1] and not whole[2])):
-        if numeric[1] or not values[1] & values[2]:
-            return SINGLE_LAYER
+    fractions = whole[1] and not whole[2]
+    after_names = not numeric[1] and not values[1] & values[2]
+    all_ones = values[2] == {"1"} and len(values[0]) > 2
+    if width == 3 and numeric[2] and (fractions or after_names or all_ones):
+        return SINGLE_LAYER
     as_layers, as_nodes = _overlap(values[1], values[2]), _overlap(values[0], values[1])
     if not numeric[1] and as_nodes > 0 == as_layers and len(table) > 2:
         raise _unclear(table, "Its first two columns share labels, and the third shares none")

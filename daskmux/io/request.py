@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, SupportsInt, TypedDict
 
 from daskmux.errors import InputError, printable
 
@@ -38,6 +38,7 @@ class Request:
 
     options: dict[str, Any]
     format: str = ""
+    where: str = "The input"
     name: str = "network"
     """The input's name, without its folder and endings."""
     columns: dict[str, str] = field(default_factory=dict)
@@ -71,5 +72,5 @@ class Request:
             logging.getLogger("daskmux").warning(sentence)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+def counted(count: SupportsInt, noun: str) -> str:
+    return f"{int(count):,} {noun}" + "s" * (int(count) != 1)

@@ -19,7 +19,7 @@ from fsspec.compression import compr
 from daskmux.errors import InputError, printable
 from daskmux.io import limits
 
-_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz"}
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz"}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
@@ -30,6 +30,11 @@ def shown(location: str | os.PathLike[str]) -> str:
         text = re.sub(r"(?<=://)[^/]*@|(?<=://)[^/:]*:(?!\d+(?:/|$))[^?]*@", "", text)
         text = re.sub(r"[?#].*", "", text, flags=re.DOTALL)
     return printable(text)
+
+
+def unpacked_name(name: str) -> str:
+    stem, suffix = posixpath.splitext(name)
+    return stem if suffix.lower() in COMPRESSIONS else name
 
 
 @contextmanager
@@ -51,6 +56,18 @@ def reaching(location: str | os.PathLike[str], verb: str = "read") -> Iterator[N
         else:
             reason = type(cause).__name__
         raise InputError(f"Cannot {verb} {shown(location)}: {reason}.") from None
+
+
+@contextmanager
+def parsing(source: "Source", kind: str) -> Iterator[None]:
+    """Blame the file for whatever another library's parser raises, which may be anything."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        reason = printable(str(error).partition("\n")[0][:200].rstrip(". ")) or type(error).__name__
+        raise InputError(f"{source} cannot be read as {kind}: {reason}.") from None
 
 
 @dataclass(frozen=True)
@@ -88,8 +105,7 @@ class Source:
     @property
     def name(self) -> str:
         """The file's name without the ending of its compression."""
-        stem, suffix = posixpath.splitext(self.file_name)
-        return stem if suffix.lower() in _COMPRESSIONS else self.file_name
+        return unpacked_name(self.file_name)
 
     @property
     def stem(self) -> str:
@@ -130,14 +146,14 @@ class Source:
     def unzipped(self) -> "Source":
         """This zip archive as a folder."""
         stream = self.resources.enter_context(self._raw(limits.STREAMED_BYTES))
-        with reaching(self.where):
+        with parsing(self, "a zip archive"):
             fs = fsspec.filesystem("zip", fo=stream, skip_instance_cache=True)
         return Source(fs, "", self.where, self.resources)
 
     @contextmanager
     def open(self, most_bytes: int) -> Iterator[IO[bytes]]:
         """The unpacked bytes. Damage that shows while they are read becomes an InputError."""
-        unpack = compr[_COMPRESSIONS.get(posixpath.splitext(self.file_name)[1].lower())]
+        unpack = compr[COMPRESSIONS.get(posixpath.splitext(self.file_name)[1].lower())]
         try:
             with self._raw(most_bytes) as raw, unpack(raw, mode="r") as stream:
                 yield stream

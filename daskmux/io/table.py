@@ -1,8 +1,8 @@
 """Columns of cells that remember where each row came from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -54,11 +54,35 @@ class Table:
         return replace(parts[0], columns=columns, lines=np.concatenate([p.lines for p in parts]))
 
 
+class Sheet(NamedTuple):
+    """A table that is yet to be read."""
+
+    where: str
+    header: Sequence[str]
+    batches: Callable[[Sequence[int] | None], Iterable[Table]]
+    """Gives the rows a part at a time, with the columns at these positions or with all."""
+
+    @staticmethod
+    def of(table: Table) -> "Sheet":
+        def batches(keep: Sequence[int] | None) -> list[Table]:
+            return [
+                table if keep is None else replace(table, columns=[table.columns[k] for k in keep])
+            ]
+
+        return Sheet(table.where, table.header, batches)
+
+
+def table_of(where: str, rows: Sequence[Sequence[str]], lines: Sequence[int], width: int) -> Table:
+    """A table of text from rows that all have `width` cells."""
+    columns = [text_column([row[k] for row in rows]) for k in range(width)]
+    return Table(where, (), columns, np.array(lines, np.uint32), delimiter=" ")
+
+
 def join(columns: Sequence[Column]) -> Column:
     return pa.chunked_array([c for column in columns for c in column.chunks], columns[0].type)
 
 
-def text_column(cells: Sequence[str]) -> Column:
+def text_column(cells: Sequence[str | None]) -> Column:
     return pa.chunked_array([pa.array(cells, pa.string())])
 
 

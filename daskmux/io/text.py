@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from itertools import accumulate
 
 from daskmux.errors import InputError
 from daskmux.io import limits
@@ -11,6 +12,7 @@ from daskmux.io.sources import Source
 
 BLOCK_BYTES = 2**22
 HEAD_BYTES = 2**16
+_LINE = re.compile(r'(?:[^"\n]++|"(?<![^\s,;]")(?:[^"]++|"")*+"(?=[\s,;])|")*+\n')
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -44,9 +46,14 @@ def head(source: Source) -> list[str]:
     return re.findall(r".*\n", start.decode())[:1000]
 
 
-def lines(source: Source) -> list[str]:
-    """All the lines of a file that is read whole, with their endings."""
-    return re.findall(r".*\n", b"".join(blocks(source, limits.WHOLE_BYTES)).decode())
+def lines(source: Source) -> list[tuple[int, str]]:
+    """A whole file's lines, trimmed, with their numbers. A cell in quotes may span lines."""
+    whole = b"".join(blocks(source, limits.WHOLE_BYTES)).decode()
+    if '"' not in whole:
+        return [(number, line.strip(" \t\r")) for number, line in enumerate(whole.split("\n"), 1)]
+    found = _LINE.findall(whole)
+    numbers = accumulate((line.count("\n") for line in found), initial=1)
+    return [(number, line.strip(" \t\r\n")) for number, line in zip(numbers, found, strict=False)]
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:

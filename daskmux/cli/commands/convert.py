@@ -1,0 +1,28 @@
+"""`daskmux convert`: a network in another format."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+import daskmux as dm
+from daskmux.cli.network_input import network_input
+
+if TYPE_CHECKING:
+    from daskmux.network import Multiplex
+
+
+@click.command()
+@network_input
+@click.argument("out")
+@click.option(
+    "--to",
+    type=click.Choice(["edges", "csv", "tsv", "parquet", "excel", "muxviz", "multinet", "graphml"]),
+    help="The format to write, if the name of OUT does not tell it.",
+)
+@click.option("--overwrite", is_flag=True, help="Replace files that exist.")
+def convert(net: "Multiplex", out: str, to: str | None, overwrite: bool) -> None:
+    """Write a network, or a part of it, in another format.
+
+    OUT ends in .edges, .csv, .tsv, .parquet, .xlsx, .mpx or .graphml, or for muxViz in config.txt.
+    """
+    click.echo("\n".join(dm.write(net, out, format=to, overwrite=overwrite)))

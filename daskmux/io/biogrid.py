@@ -1,0 +1,177 @@
+"""BioGRID's interactions, as tab2, tab3 or MITAB. Nodes are BioGRID ids, since symbols repeat."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from daskmux.errors import InputError, one_of
+from daskmux.io import text
+from daskmux.io.codes import encode
+from daskmux.io.delimited import Layout
+from daskmux.io.headers import plain
+from daskmux.io.request import Request, counted
+from daskmux.io.table import Sheet, Table, flags, require_cells
+from daskmux.network import Multiplex
+from daskmux.network_edges import Rows
+from daskmux.network_labels import listed
+
+_SYSTEMS_BY_TYPE = {
+    "direct interaction": "Biochemical Activity, Co-crystal Structure, Far Western, FRET, PCA, "
+    "Protein-peptide, Protein-RNA, Reconstituted Complex, Two-hybrid",
+    "physical association": "Affinity Capture-Luminescence, Affinity Capture-MS, "
+    "Affinity Capture-RNA, Affinity Capture-Western, Proximity Label-MS",
+    "association": "Co-purification",
+    "colocalization": "Co-fractionation, Co-localization",
+    "additive genetic interaction": "Negative Genetic, Phenotypic Enhancement",
+    "suppressive genetic interaction": "Dosage Rescue, Phenotypic Suppression, Positive Genetic, "
+    "Synthetic Rescue",
+    "synthetic genetic interaction": "Dosage Growth Defect, Dosage Lethality, "
+    "Synthetic Growth Defect, Synthetic Haploinsufficiency, Synthetic Lethality",
+}
+_TYPE_OF = {
+    plain(name): type_
+    for type_, systems in _SYSTEMS_BY_TYPE.items()
+    for name in (type_, *systems.split(", "))
+}
+_A, _B, _ORGANISM_A, _ORGANISM_B, _SYSTEM = range(5)
+_TAB = ("biogrididinteractora", "biogrididinteractorb", "organism(id)?interactora",
+        "organism(id)?interactorb", "experimentalsystem")  # fmt: skip
+_MITAB = ("altids?interactora", "altids?interactorb", "taxidinteractora", "taxidinteractorb",
+          "interactiondetectionmethods?", "interactiontypes?", "ids?interactora", "ids?interactorb")  # fmt: skip
+
+
+def is_biogrid(header: Sequence[str]) -> bool:
+    return bool({"biogrididinteractora", "altidsinteractora"} & set(map(plain, header)))
+
+
+def biogrid_layout(head: Sequence[str]) -> Layout | None:
+    for position, line in enumerate(head[:20]):
+        if "interactora" in plain(line):
+            delimiter = max("\t;,", key=line.count)
+            header = text.cells_of(line.strip("\r\n"), delimiter)
+            # As published, its free text holds quotes that mean nothing.
+            quoted = delimiter != "\t" or line.startswith('"')
+            if is_biogrid(header):
+                return Layout(delimiter, len(header), position + 1, header, quoted, numeric=True)
+    return None
+
+
+def read_biogrid(sheet: Sheet, request: Request) -> Multiplex:
+    request.format = "biogrid"
+    by = one_of("layers_by", request.option("layers_by", "type"), ("type", "system"))
+    header = [plain(name) for name in sheet.header]
+    mitab = "biogrididinteractora" not in header
+    keep = [_position(pattern, header, sheet.where) for pattern in (_MITAB if mitab else _TAB)]
+    names = [k for k, name in enumerate(header) if name.startswith("organismnameinteractor")]
+    parts, organisms, n_rows = [], {}, 0
+    for table in sheet.batches(keep + names):
+        table = replace(table, columns=[column.cast(pa.string()) for column in table.columns])
+        table = _from_mitab(table, by) if mitab else table
+        organisms |= _organisms(table)
+        n_rows += len(table)
+        parts.append(replace(table, columns=table.columns[: _SYSTEM + 1]))
+    if not n_rows:
+        raise InputError(f"{sheet.where} holds no edges.")
+    table = _of_organism(Table.joined(parts), organisms, request)
+    shown = [sheet.header[k] for k in (keep[5 if mitab and by == "type" else _SYSTEM], *keep[:2])]
+    request.columns = dict(zip(("layer", "source", "target"), shown, strict=True))
+    return _network(table, by, request)
+
+
+def _position(pattern: str, header: list[str], where: str) -> int:
+    for position, name in enumerate(header):
+        if re.fullmatch(pattern, name):
+            return position
+    raise InputError(f"{where} lacks a column that BioGRID's files have: {pattern}.")
+
+
+def _from_mitab(table: Table, by: str) -> Table:
+    """Pick the ids and terms out of MITAB's cells, into the columns that the tab files have."""
+
+    def part(cells: object, pattern: str, what: str) -> object:
+        found = pc.struct_field(pc.extract_regex(cells, pattern), 0)
+        return require_cells(replace(table, columns=[found]), 0, what)
+
+    alt_a, alt_b, taxon_a, taxon_b, method, type_, id_a, id_b = table.columns
+    ids = [pc.binary_join_element_wise(*cells, "|") for cells in ((id_a, alt_a), (id_b, alt_b))]
+    # Every genetic system has the same method, and is told apart by its type.
+    genetic = pc.match_substring(type_, "sensu biogrid")
+    term = type_ if by == "type" else pc.if_else(genetic, type_, method)
+    columns = [
+        *(part(cells, r"biogrid:(?P<id>\d+)", "BioGRID id") for cells in ids),
+        *(part(cells, r"(?P<id>-?\d+|-)", "organism") for cells in (taxon_a, taxon_b)),
+        part(term, r'\("?(?P<name>[^()"]*[^()" ])', "interaction type"),
+    ]
+    return replace(table, columns=columns)
+
+
+def _organisms(table: Table) -> dict[str, str]:
+    """Each taxonomy id's name, where the file has names."""
+    names = {}
+    for side in (0, 1):
+        ids = require_cells(table, _ORGANISM_A + side, "organism")
+        known = ids.unique()
+        named = table.columns[_SYSTEM + 1 + side] if len(table.columns) == _SYSTEM + 3 else ids
+        rows = np.zeros(len(known), np.int64)
+        rows[np.asarray(pc.index_in(ids, known))] = np.arange(len(ids))
+        names.update(zip(known.to_pylist(), named.take(rows).to_pylist(), strict=True))
+    return names
+
+
+def _of_organism(table: Table, organisms: dict[str, str], request: Request) -> Table:
+    choices = listed(
+        (id_ if name == id_ else f"{id_} {name}" for id_, name in organisms.items()), 12
+    )
+    if (wanted := request.option("organism")) is None:
+        if len(organisms) > 1:
+            request.note(f"The genes are of {choices}. organism= (--organism) keeps one organism.")
+        return table
+    ids = [id_ for id_ in organisms if id_ == str(wanted)] or [
+        id_
+        for id_, name in organisms.items()
+        if name != id_ and plain(name).startswith(plain(wanted))
+    ]
+    if len(ids) != 1:
+        raise InputError(f"{table.where} has no single organism {wanted!r}. It has {choices}.")
+    within = [flags(pc.equal(table.columns[side], ids[0])) for side in (_ORGANISM_A, _ORGANISM_B)]
+    kept = table.filter(within[0] & within[1])
+    if not len(kept):
+        raise InputError(f"{table.where} has no interaction between two genes of {wanted!r}.")
+    request.note(
+        f"Left out {counted(len(table) - len(kept), 'row')} with a gene of another organism."
+    )
+    return kept
+
+
+def _network(table: Table, by: str, request: Request) -> Multiplex:
+    systems, (system,) = encode([require_cells(table, _SYSTEM, "experimental system")], True)
+    for side in (_A, _B):
+        if not (digits := flags(pc.ascii_is_decimal(table.columns[side]).fill_null(False))).all():
+            raise InputError(f"{table.place(int(digits.argmin()))}: a BioGRID id is not a number.")
+    nodes, ends = encode([table.columns[_A], table.columns[_B]])
+    labels = [_type_of(name, request) if by == "type" else name for name in systems]
+    layers = list(dict.fromkeys(labels))
+    layer = np.array([layers.index(label) for label in labels])[system]
+    directed = request.option("directed")
+    if directed is False:
+        ends = [np.minimum(*ends), np.maximum(*ends)]
+    rows = Rows(layer, ends[0], ends[1], np.ones(len(table)))
+    net = Multiplex.from_edges(*rows, nodes=nodes, layers=layers, directed=directed)
+    if repeats := len(table) - len(net.weight):
+        request.remarks.append(
+            f"Took {counted(repeats, 'repeated row')} as the same edge: weight 1."
+        )
+    return replace(net, weight=np.ones(len(net.weight)))
+
+
+def _type_of(system: str, request: Request) -> str:
+    """A system's interaction type. MITAB names the type itself, or else the genetic system."""
+    name = plain(system).removesuffix("definedbyinequality")
+    if type_ := _TYPE_OF.get(name) or _TYPE_OF.get(name.removesuffix("interaction")):
+        return type_
+    request.note(f"{system!r} has no known interaction type, so it is a layer of its own.")
+    return system
