@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from daskmux.analyses.reciprocity import RECIPROCITY, reciprocity
+from daskmux.analyses.summary import Summary, Table
 from daskmux.errors import InputError, real_number, whole_number
 from daskmux.kernels.geometric.coordinates import (
     IN,
@@ -97,6 +99,8 @@ class GeometricModel:
         for name, meaning in COORDINATES.items():
             values = np.array([layer[name] for layer in by_layer])
             variables[name] = (("layer", "node")[: values.ndim], values, {"long_name": meaning})
+        shares = reciprocity(self.sample(seed, run))
+        variables["reciprocity"] = (("layer",), shares, {"long_name": RECIPROCITY})
         return xr.Dataset(variables, {"layer": np.arange(self.layers), "node": np.arange(self.n)})
 
     def edges(self, seed: int = 0, run: int = 0) -> Iterator[tuple[Ints, Ints]]:
@@ -145,6 +149,17 @@ class GeometricModel:
         if name == "beta" and not 1 < value <= 1e6:
             raise InputError(f"beta must be above 1 and at most 1,000,000; got {value:g}.")
         return value
+
+
+def summarize_sample(net: Multiplex, truth: "xr.Dataset") -> Summary:
+    """What came out of one draw. One `g` ties the angles more tightly as N grows."""
+    n, edges = len(net.nodes), np.diff(net.offsets)
+    names = ("circular_correlation", "pearson_correlation", "reciprocity", "mu")
+    columns = {"layer": net.layers, "edges": edges.tolist(), "mean_degree": (edges / n).tolist()}
+    columns |= {name: truth[name].values.tolist() for name in names}
+    table = Table("Layers", list(columns), list(zip(*columns.values(), strict=True)))
+    headline = f"Drew {edges.sum():,} directed edges among {n:,} nodes."
+    return Summary(headline, tables=[table], values={"n_nodes": n, **columns})
 
 
 def _describe(law: LayerLaw, drawn: Coordinates) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Attacks on a multiplex, the failures that follow, and the components that are left."""
