@@ -12,9 +12,9 @@ from daskmux.analyses.exhaustive_landscape import landscape_extension
 from daskmux.analyses.exhaustive_optimum import optimum_extension
 from daskmux.analyses.exhaustive_subsets import subsets_extension
 from daskmux.analyses.exhaustive_summary import summarize as summarize
-from daskmux.analyses.extension import extended, reduction_without, tree_parameters, true_or_false
+from daskmux.analyses.extension import extended, reduction_without, tree_parameters
 from daskmux.analyses.reduce_stages import CUT
-from daskmux.errors import InputError, whole_number
+from daskmux.errors import InputError, true_or_false, whole_number
 from daskmux.kernels.partitions.counting import bell
 from daskmux.network import Multiplex
 from daskmux.runtime.plan import Plan, Spec

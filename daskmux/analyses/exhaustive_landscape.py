@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from daskmux.analyses.entropy_batches import task_count
 from daskmux.analyses.exhaustive_subsets import MOST_TASKS
-from daskmux.analyses.extension import Extension, task_count
+from daskmux.analyses.extension import Extension
 from daskmux.kernels import trees
 from daskmux.kernels.partitions import landscape, layer_bits
 from daskmux.kernels.partitions.counting import Share, bell, share_out
@@ -24,8 +25,9 @@ TOTALS = {
     "top_q": Variable(("place",), "f8", "quality of one of the best partitions"),
     "top_group": Variable(("place", "layer"), "i8", "group of the layer in that partition"),
 }
+# Along the last dimension, chunks share one folder of the store.
 TALLIES = {
-    f"{dim}_tally": Variable((dim, "cell"), "i8", "packed tally", chunks={dim: 1}, internal=True)
+    f"{dim}_tally": Variable(("cell", dim), "i8", "packed tally", chunks={dim: 1}, internal=True)
     for dim in ("part", "bundle")
 }
 
@@ -67,11 +69,11 @@ def _score(
 ) -> Mapping[str, Any]:
     bar = float(inputs["greedy_q_max"]) + trees.TIE
     tally = landscape.score(inputs["subset_entropy"], shares, inputs["q_edges"], bar, packing.n_top)
-    return {"part_tally": [packing.pack(tally)]}
+    return {"part_tally": packing.pack(tally)[:, None]}
 
 
 def _bundle(shared: Any, region: Region, inputs: Arrays, packing: Packing) -> Mapping[str, Any]:
-    return {"bundle_tally": [packing.pack(_added(inputs["part_tally"], packing))]}
+    return {"bundle_tally": packing.pack(_added(inputs["part_tally"], packing))[:, None]}
 
 
 def _totals(shared: Any, region: Region, inputs: Arrays, packing: Packing) -> Mapping[str, Any]:
@@ -87,5 +89,5 @@ def _totals(shared: Any, region: Region, inputs: Arrays, packing: Packing) -> Ma
     }
 
 
-def _added(rows: Any, packing: Packing) -> Tally:
-    return combined([packing.unpack(row) for row in rows], packing.n_top)
+def _added(packed: Any, packing: Packing) -> Tally:
+    return combined([packing.unpack(cells) for cells in packed.T], packing.n_top)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from daskmux.analyses.entropy_batches import HasLayers
-from daskmux.analyses.extension import Extension, task_count
+from daskmux.analyses.entropy_batches import HasLayers, task_count
+from daskmux.analyses.extension import Extension
 from daskmux.kernels import trees
 from daskmux.kernels.entropy.cost import entropy_cost, rough_seconds
 from daskmux.kernels.entropy.exact import entropies

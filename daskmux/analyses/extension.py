@@ -1,16 +1,12 @@
 """Plans that begin with a reduction, and build on its tree."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from daskmux.analyses.entropy_batches import LONGEST_TASK_SECONDS, MANY_TASKS, TASK_SECONDS
 from daskmux.analyses.reduce import LINKAGES
 from daskmux.analyses.reduce import plan as reduction_plan
-from daskmux.errors import InputError, one_of
+from daskmux.errors import one_of, true_or_false
 from daskmux.runtime.plan import Plan, Spec, Stage, Variable
 
 
@@ -52,14 +48,3 @@ def extended(plan: Plan, extensions: Sequence[Extension]) -> Plan:
             stages=[*plan.stages, *stages],
         )
     return plan
-
-
-def true_or_false(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be True or False; got {value!r}.")
-    return bool(value)
-
-
-def task_count(seconds: float) -> int:
-    wanted = max(min(seconds / TASK_SECONDS, MANY_TASKS), seconds / LONGEST_TASK_SECONDS)
-    return 1 if wanted < 0.2 else 2 * math.ceil(wanted / 2)

@@ -15,6 +15,8 @@ from daskmux.runtime.results import parameters_of
 
 FIRM = 0.7
 """The support from which a group is said to hold."""
+WEAK = 0.25
+"""A lower silhouette is customarily read as no substantial structure."""
 
 
 def summarize(result: xr.Dataset) -> Summary:
@@ -118,6 +120,11 @@ def _chance_findings(facts: dict[str, Any]) -> list[str]:
         f"against {min(nulls):.3f} to {max(nulls):.3f} in {len(nulls):,} networks with each "
         f"layer's nodes shuffled (p = {facts['silhouette_p']:.2g})."
     ]
+    if facts["beats_chance"] and best["score"] < WEAK:
+        findings.append(
+            "That score is weak. It shows that the layers are related, but layers that are all "
+            "alike, in no groups, can reach it too."
+        )
     if best["n_groups"] != facts["n_groups"]:
         own = "has no silhouette"
         if not np.isnan(facts["silhouette"]):

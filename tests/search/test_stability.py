@@ -108,6 +108,12 @@ def test_two_cohorts_of_correlation_matrices_are_recovered():
     assert result.beats_chance
 
 
+def test_a_weak_score_is_called_weak():
+    faint, clear = (dm.stability(dm.planted_multiplex(60, noise=x), runs=1) for x in (0.7, 0.3))
+    assert faint.beats_chance and "weak" in str(dm.summarize(faint))
+    assert clear.beats_chance and "weak" not in str(dm.summarize(clear))
+
+
 DENSITIES = {"equal": [0.15] * 10, "unequal": np.geomspace(0.03, 0.8, 10)}
 
 
@@ -121,8 +127,8 @@ def test_independent_layers_are_no_better_than_chance(kind):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", DENSITIES)
 def test_false_alarms_are_rare(kind):
-    nets = (networks.independent(DENSITIES[kind], 50, seed) for seed in range(100))
-    assert sum(int(dm.stability(net, runs=1).beats_chance) for net in nets) <= 3
+    nets = (networks.independent(DENSITIES[kind], 50, seed) for seed in range(50))
+    assert sum(int(dm.stability(net, runs=1).beats_chance) for net in nets) <= 1
 
 
 def test_emptied_layers_and_hopeless_resamples_are_left_out_and_named():
