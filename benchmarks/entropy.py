@@ -153,6 +153,7 @@ def reduce_odd_shapes() -> Iterator[Row]:
         "112 layers of 8 to 2,500 nodes": [
             graphs.shuffled(sparse_layer(n, 5), 2500, rng) for n in sizes
         ],
+        "two dense layers of 3,000 nodes": [sparse_layer(3000, 1000) for _ in range(2)],
         "two layers of 4,000 nodes": [sparse_layer(4000, 6) for _ in range(2)],
     }
     for what, layers in shapes.items():
@@ -196,7 +197,7 @@ def single_entropies(sizes: tuple[int, ...]) -> Iterator[Row]:
 
 @case
 def entropy_by_size() -> Iterator[Row]:
-    yield from single_entropies((10, 30, 100, 300, 460, 1000, 1700))
+    yield from single_entropies((10, 30, 100, 300, 460, 1000, 2000, 2500))
 
 
 @long_case

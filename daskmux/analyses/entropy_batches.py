@@ -12,7 +12,7 @@ from daskmux.kernels.entropy.exact import entropies
 from daskmux.kernels.entropy.layers import Floats, Indices, Layers, Mixtures
 from daskmux.runtime.plan import Arrays, Region, Stage, Task, Variable, spans
 
-TASK_SECONDS = 0.15
+TASK_SECONDS = 0.1
 LONGEST_TASK_SECONDS = 10
 PART_SECONDS = 1.5
 MANY_TASKS = 1000

@@ -47,7 +47,7 @@ SPECTRA = {
         (graphs.star, 451, SPARSE),
         (graphs.star, 20_001, SPARSE),
         (graphs.path, 20_000, SPARSE),
-        (graphs.clique, 1610, SPARSE),
+        pytest.param(graphs.clique, 2410, SPARSE, marks=pytest.mark.slow),
         (graphs.grid, 100, SPARSE),
         pytest.param(graphs.star, 1_000_000, SPARSE, marks=pytest.mark.slow),
         pytest.param(graphs.path, 1_000_000, SPARSE, marks=pytest.mark.slow),
@@ -83,8 +83,9 @@ def test_components_of_any_size_and_weight(pieces, decades, seed):
     assert entropy_of(graph) == pytest.approx(lapack_entropy(graph), abs=tolerance)
 
 
-@pytest.mark.parametrize(("n", "mean_degree"), [(1000, 8), (1610, 200)])
-def test_the_parts_of_an_entropy_add_up(n, mean_degree):
+@pytest.mark.parametrize(("n", "mean_degree"), [(1000, 8), (673, 200), (700, 200)])
+def test_the_parts_of_an_entropy_add_up(n, mean_degree, monkeypatch):
+    monkeypatch.setattr("daskmux.kernels.entropy.dense.NEVER_DENSE", 500)  # Reaches the band route.
     rng = np.random.default_rng(1)
     large = graphs.random_graph(n, mean_degree, rng)
     layers = [graphs.reweighted(graphs.beside(large, graphs.star(9)), 10, rng), graphs.star(9)]
@@ -127,7 +128,7 @@ def test_weights_too_far_apart_for_a_double(n):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("probes", [None, 8])
-@pytest.mark.parametrize("graph", [graphs.grid(250), graphs.star(200_000), graphs.clique(1700)])
+@pytest.mark.parametrize("graph", [graphs.grid(250), graphs.star(200_000), graphs.clique(2410)])
 def test_the_planned_memory_is_enough(graph, probes):
     layers, one = usable_layers(graphs.multiplex(graph), True).layers, single_layers([0])
     if probes:

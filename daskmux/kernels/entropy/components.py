@@ -35,4 +35,5 @@ def split_components(graph: Any) -> Components:
     source = np.repeat(np.arange(bounds[n_small]), np.diff(graph.indptr[: bounds[n_small] + 1]))
     target, weight = graph.indices[: len(source)], graph.data[: len(source)]
     small = prepare_layers(max(int(bounds[n_small]), 1), offsets, source, target, weight)
-    return Components(small, (graph[a:b, a:b] for a, b in pairwise(bounds[n_small:])))
+    large = (graph[a:b, a:b] if count > 1 else graph for a, b in pairwise(bounds[n_small:]))
+    return Components(small, large)

@@ -27,7 +27,7 @@ from daskmux.kernels.jit import inline, kernel
 
 ALWAYS_DENSE = 450
 """Up to this many nodes, the dense kernel is done before a sparse route has set itself up."""
-NEVER_DENSE = 1600
+NEVER_DENSE = 2400
 """Past this many, its matrix has left the caches and the band route is faster."""
 TILE = 4 * LANES
 NEGLIGIBLE = 1e-40

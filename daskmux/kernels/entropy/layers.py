@@ -72,10 +72,10 @@ def prepare_layers(
 
     An edge of a layer that is marked `undirected` stands for both directions.
     """
-    layer = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-    real = (source != target) & (weight > 0)
-    layer, source, target, weight = layer[real], source[real], target[real], weight[real]
-    counts = np.bincount(layer, minlength=len(offsets) - 1)
+    dropped = np.flatnonzero((source == target) | (weight <= 0))
+    if len(dropped):
+        source, target, weight = (np.delete(column, dropped) for column in (source, target, weight))
+    counts = np.diff(offsets - np.searchsorted(dropped, offsets))
     kept = np.flatnonzero(counts)
     counts = counts[kept]
     starts = _starts(counts)
@@ -93,8 +93,13 @@ def prepare_layers(
         edges.data[:], log_unit = 1, np.zeros(len(kept))
 
     trace = 2 * np.add.reduceat(edges.data, edges.indptr[:-1])
-    density = edges.data / np.repeat(trace, np.diff(edges.indptr))
+    edges.data /= np.repeat(trace, np.diff(edges.indptr))
+    edges.eliminate_zeros()
     low, high = np.divmod(edges.indices, n_nodes)
+    shape = (len(kept), n_nodes)
+    degrees = sparse.csr_array((edges.data, low, edges.indptr), shape)
+    degrees = degrees + sparse.csr_array((edges.data, high, edges.indptr), shape)
+    degrees.sort_indices()
     return Layers(
         n_nodes,
         kept,
@@ -102,23 +107,11 @@ def prepare_layers(
         edges.indptr.astype(np.int64),
         low.astype(np.uint32),
         high.astype(np.uint32),
-        density,
-        *_degrees(n_nodes, edges.indptr, low, high, density),
+        edges.data,
+        degrees.indptr.astype(np.int64),
+        degrees.indices.astype(np.uint32),
+        degrees.data.copy(),
     )
-
-
-def _degrees(
-    n_nodes: int, starts: Indices, low: Indices, high: Indices, weight: Floats
-) -> tuple[Indices, NDArray[np.uint32], Floats]:
-    ends = np.column_stack([low, high]).ravel()
-    table = sparse.csr_array(
-        (np.repeat(weight, 2), ends, 2 * starts.astype(np.int64)), shape=(len(starts) - 1, n_nodes)
-    )
-    # Going through columns orders the nodes by counting, which is faster than sorting.
-    by_node = table.tocsc()
-    by_node.sum_duplicates()
-    table = by_node.tocsr()
-    return table.indptr.astype(np.int64), table.indices.astype(np.uint32), table.data
 
 
 def _starts(counts: ArrayLike) -> Indices:
