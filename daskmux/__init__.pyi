@@ -1,3 +1,4 @@
+from . import plot as plot
 from .analyses.compare import compare as compare
 from .analyses.correlation import correlation as correlation
 from .analyses.cut import cut as cut

@@ -1,0 +1,1 @@
+"""Figures and the HTML report, from results alone. `daskmux.plot` lists the public names."""

@@ -1,0 +1,105 @@
+"""Users' labels in figures: literal, short enough to fit, and in a font that has their letters."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from matplotlib import font_manager, rcParams
+from matplotlib.axis import Axis
+from matplotlib.textpath import text_to_path
+
+from daskmux.errors import printable, whole_number
+
+LONGEST = 40
+MOST_LABELS = 60
+LINE_SPACING = 1.25
+
+
+@dataclass(frozen=True)
+class Names:
+    """The labels of an axis: all of them, or one in every `stride` if they are too many."""
+
+    texts: list[str]
+    stride: int
+    font: dict[str, Any]
+
+    @classmethod
+    def of(cls, labels: Sequence[Any], most: int = MOST_LABELS) -> "Names":
+        stride = -(-len(labels) // whole_number("most_labels", most, 1))
+        texts, font = literal(labels[::stride])
+        size = 9 if len(texts) <= 20 else 7.5 if len(texts) <= 40 else 6
+        return cls(texts, stride, font | {"size": size})
+
+    @cached_property
+    def width(self) -> float:
+        """Of the widest label, in inches."""
+        font = font_manager.FontProperties(self.font["family"], size=self.font["size"])
+        measure = text_to_path.get_text_width_height_descent
+        return max(measure(text, font, ismath=False)[0] for text in self.texts) / 72
+
+    @property
+    def height(self) -> float:
+        """Of all labels, one under the other, in inches."""
+        return float(len(self.texts) * self.font["size"] * LINE_SPACING / 72)
+
+    @property
+    def is_short(self) -> bool:
+        """Whether they can stand on end under a matrix."""
+        return self.width <= 0.7
+
+    @property
+    def noun(self) -> str:
+        return "layer" if self.stride == 1 else f"layer (one in {self.stride:,} is named)"
+
+    def put_on(self, axis: Axis, **options: Any) -> None:
+        places = range(0, len(self.texts) * self.stride, self.stride)
+        axis.set_ticks(places, self.texts, **self.font, **options)
+        axis.set_tick_params(length=0 if self.stride == 1 else 2, width=0.5)
+
+
+def literal(labels: Iterable[Any], longest: int = LONGEST) -> tuple[list[str], dict[str, Any]]:
+    """The labels as they can be drawn, and the text properties to draw them with."""
+    texts = [printable(str(label)) for label in labels]
+    families = list(rcParams["font.family"])
+    usual = font_manager.findfont(font_manager.FontProperties(families))
+    others = {c: _family_with(c) for c in set("".join(texts)) if ord(c) not in _letters(usual)}
+    # Code points keep labels apart, where Matplotlib would draw equal boxes and warn of each.
+    spelled = {ord(c): f"<{ord(c):04X}>" for c, family in others.items() if family is None}
+    if spelled:
+        _advise_font()
+    texts = [_shortened(text.translate(spelled), longest) for text in texts]
+    uses = Counter(texts)
+    texts = [f"{text} [{at + 1}]" if uses[text] > 1 else text for at, text in enumerate(texts)]
+    families += sorted({family for family in others.values() if family})
+    return texts, {"family": families, "parse_math": False, "usetex": False}
+
+
+def _shortened(text: str, longest: int) -> str:
+    """Long labels often differ only at their ends, so the middle goes."""
+    tail = longest // 3
+    return text if len(text) <= longest else f"{text[: longest - tail - 1]}…{text[-tail:]}"
+
+
+@cache
+def _letters(font_file: str) -> frozenset[int]:
+    return frozenset(font_manager.get_font(font_file).get_charmap())
+
+
+@cache
+def _family_with(letter: str) -> str | None:
+    for font in sorted(font_manager.fontManager.ttflist, key=lambda font: font.name):
+        is_plain = font.style == "normal" and font.weight == 400 and "Last Resort" not in font.name
+        if is_plain and font_manager.get_font(font.fname).get_char_index(ord(letter)):
+            return font.name
+    return None
+
+
+@cache
+def _advise_font() -> None:
+    logging.getLogger("daskmux").warning(
+        "No installed font has every letter of the labels, so figures show some by their code "
+        "points. Install a font for their script, such as Noto Sans."
+    )
