@@ -23,8 +23,9 @@ _SECTION = re.compile(
     r"(?i)#\s*(VERSION|TYPE|LAYERS|ACTORS|VERTICES|NODES|(?:INTRALAYER |INTERLAYER )?EDGES"
     r"|(?:ACTOR|NODE|VERTEX|EDGE) ATTRIBUTES)(?:[ \t]+([\w.]+))?[\s,]*"
 )
-UNSTATED = "-- direction unstated:"
-"""The format has no third direction, so a comment carries it. Other programs read DIRECTED."""
+UNSTATED = "direction_unstated_in_layer_{}"
+"""The format knows two directions, and its Python reader no comments. So a layer of unstated
+direction is written as DIRECTED, and an actor attribute of this name says that it is not known."""
 
 
 def is_multinet(head: Sequence[str]) -> bool:
@@ -36,7 +37,8 @@ def read_multinet(source: Source, request: Request) -> Multiplex:
     sections = _sections(source)
     multilayer = any(cells[0].lower() == "multilayer" for _, cells in sections["TYPE"])
     directed = _directions(sections["LAYERS"], source)
-    directed |= {cells[0]: None for _, cells in sections[UNSTATED] if directed.get(cells[0])}
+    marks = {cells[0] for _, cells in sections["ACTOR ATTRIBUTES"]}
+    directed |= {layer: None for k, layer in enumerate(directed, 1) if UNSTATED.format(k) in marks}
     attributes = _attributes(sections["EDGE ATTRIBUTES"], source)
     lines = sections["EDGES"]
     if multilayer:
@@ -49,13 +51,10 @@ def read_multinet(source: Source, request: Request) -> Multiplex:
     ]
     nodes = dict.fromkeys([*actors, *(actor for row in rows for actor in row[:2])])
     directed |= {layer: False for layer in ends[2].unique().to_pylist() if layer not in directed}
-    if ignored := [
-        cells[-2]
-        for key in sections
-        if "ATTRIBUTES" in key and key[0] != "E"
-        for _, cells in sections[key]
-        if len(cells) > 1
-    ]:
+    declared = (
+        cells for key in ("ACTOR", "NODE", "VERTEX") for _, cells in sections[f"{key} ATTRIBUTES"]
+    )
+    if ignored := [cells[-2:][0] for cells in declared if UNSTATED[:-2] not in cells[0]]:
         request.remarks.append(f"Ignored the actors' attributes {listed(ignored)}.")
     edges = Edges(ends[2], ends[0], ends[1], numbers(table, 3, request), table.place)
     layers = Names({layer: layer for layer in directed}, "#LAYERS", directed)
@@ -66,9 +65,7 @@ def _sections(source: Source) -> dict[str, Lines]:
     sections: dict[str, Lines] = defaultdict(list)
     current = sections["EDGES"]
     for number, line in text.lines(source):
-        if line.startswith(UNSTATED):
-            sections[UNSTATED].append((number, text.cells_of(line.removeprefix(UNSTATED), ",")))
-        elif line.startswith("#") and (found := _SECTION.fullmatch(line)):
+        if line.startswith("#") and (found := _SECTION.fullmatch(line)):
             current = sections[re.sub("INT..LAYER ", "", found[1].upper())]
             if found[2]:
                 current.append((number, [found[2]]))

@@ -68,11 +68,11 @@ def write_parquet(path: Path, parts: Parts) -> None:
             writer.write_table(part)
 
 
-def refuse_long_sheet(what: str, n_rows: int) -> None:
+def refuse_long_sheet(what: str, n_rows: int, other_way: str = "") -> None:
     if n_rows > EXCEL_ROWS:
         raise InputError(
             f"{what} has {n_rows:,} rows, and an Excel sheet holds {EXCEL_ROWS:,}. Write CSV or "
-            "Parquet instead."
+            f"Parquet instead{other_way}."
         )
 
 

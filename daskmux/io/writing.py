@@ -25,6 +25,11 @@ _BY_SUFFIX = {
 }
 
 
+_IN_LISTS = re.compile(r"""[\s,;#'"]""")
+_IN_MULTINET = re.compile(r'[,\r\n]|^[\s#"]|^--|[\s;]"|\s$')
+_IN_CONFIG = re.compile(r'[;"]|^[\s#]')
+
+
 def write(
     net: Multiplex, path: Location, *, format: str | None = None, overwrite: bool = False
 ) -> list[str]:
@@ -127,7 +132,7 @@ def _write_muxviz(net: Multiplex, path: Path, *listed: Path) -> None:
     parts = (part.select(order) for part in _parts(net.rows(), layers, nodes))
     tables.write_delimited(listed[0], parts, " ", header=False)
     _write_label_files(net, layers, nodes, listed[1], listed[2])
-    _write_lines(path, [";".join(_quoted(file.name, ";") for file in listed)])
+    _write_lines(path, [";".join(_quoted(file.name, _IN_CONFIG) for file in listed)])
 
 
 def _write_label_files(
@@ -151,15 +156,9 @@ def _write_label_files(
     _write_lines(node_path, lines("node", nodes, net.nodes))
 
 
-_IN_LISTS = r"[\s,;#']"
-_IN_MULTINET = r"[,\r\n]|^[\s#]|^--|\s$"
-
-
-def _quoted(label: Label, special: str) -> str:
+def _quoted(label: Label, special: re.Pattern[str]) -> str:
     text = str(label)
-    return (
-        '"{}"'.format(text.replace('"', '""')) if '"' in text or re.search(special, text) else text
-    )
+    return '"{}"'.format(text.replace('"', '""')) if special.search(text) else text
 
 
 def _write_lines(path: Path, lines: Sequence[str]) -> None:
@@ -171,11 +170,11 @@ def _write_multinet(net: Multiplex, path: Path) -> None:
     layers, nodes = (
         [_quoted(x, _IN_MULTINET) for x in labels] for labels in (net.layers, net.nodes)
     )
-    declared, weights, edges = [], [], []
+    declared, unstated, weights, edges = [], [], [], []
     for position, (layer, directed) in enumerate(zip(layers, net.directed, strict=True)):
         declared.append(f"{layer},{'UN' * (directed is False)}DIRECTED,LOOPS")
         if directed is None:
-            declared.append(f"{UNSTATED} {layer}")
+            unstated.append(f"{UNSTATED.format(position + 1)},STRING")
         span = net.span(position)
         ends = zip(net.source[span].tolist(), net.target[span].tolist(), strict=True)
         rows = [f"{nodes[source]},{nodes[target]},{layer}" for source, target in ends]
@@ -183,15 +182,19 @@ def _write_multinet(net: Multiplex, path: Path) -> None:
             weights.append(f"{layer},weight,NUMERIC")
             rows = [f"{row},{w!r}" for row, w in zip(rows, net.weight[span].tolist(), strict=True)]
         edges += rows
+    # multinet wants each actor in some layer, so an isolated one goes into the first.
+    home = np.zeros(len(nodes), np.int32)
+    home[net.source] = home[net.target] = net.rows().layer
     sections = {
         "TYPE": ["multiplex"],
         "LAYERS": declared,
+        "ACTOR ATTRIBUTES": unstated,
         "EDGE ATTRIBUTES": weights,
-        "ACTORS": nodes,
+        "VERTICES": [f"{node},{layers[k]}" for node, k in zip(nodes, home.tolist(), strict=True)],
         "EDGES": edges,
     }
     _write_lines(
-        path, [line for name, rows in sections.items() for line in (f"#{name}", *rows, "")]
+        path, [line for name, rows in sections.items() if rows for line in (f"#{name}", *rows, "")]
     )
 
 
