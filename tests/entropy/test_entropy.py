@@ -83,7 +83,7 @@ def test_components_of_any_size_and_weight(pieces, decades, seed):
     assert entropy_of(graph) == pytest.approx(lapack_entropy(graph), abs=tolerance)
 
 
-@pytest.mark.parametrize(("n", "mean_degree"), [(1000, 8), (673, 200), (700, 200)])
+@pytest.mark.parametrize(("n", "mean_degree"), [(1000, 8), (641, 200), (642, 200)])
 def test_the_parts_of_an_entropy_add_up(n, mean_degree, monkeypatch):
     monkeypatch.setattr("daskmux.kernels.entropy.dense.NEVER_DENSE", 500)  # Reaches the band route.
     rng = np.random.default_rng(1)

@@ -27,6 +27,14 @@ def edge_counts(layers: Layers, mixtures: Mixtures) -> Indices:
     return np.add.reduceat(counts, mixtures.starts[:-1])
 
 
+def most_unexamined_nodes(n_edges: Indices) -> Indices:
+    """The most nodes at which a mixture goes to the dense kernel without a look at its graph.
+
+    Past them, the look is cheap beside the kernel, and may find components or repeated edges.
+    """
+    return np.minimum(most_dense_nodes(n_edges), np.cbrt(5e8 + 1e5 * n_edges).astype(np.int64))
+
+
 def band_is_better(elimination: Elimination) -> bool:
     """Whether so little can be eliminated that one dense reduction beats a factor per shift."""
     band, sparse = _band_cost(len(elimination.order)), _sparse_cost(elimination)

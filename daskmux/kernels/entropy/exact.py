@@ -6,8 +6,8 @@ import numpy as np
 
 from daskmux.kernels.entropy.band import band_log_determinants
 from daskmux.kernels.entropy.components import split_components
-from daskmux.kernels.entropy.cost import band_is_better, edge_counts
-from daskmux.kernels.entropy.dense import dense_entropies, most_dense_nodes
+from daskmux.kernels.entropy.cost import band_is_better, edge_counts, most_unexamined_nodes
+from daskmux.kernels.entropy.dense import dense_entropies
 from daskmux.kernels.entropy.layers import Floats, Layers, Mixtures, mixed_graph, single_layers
 from daskmux.kernels.entropy.ordering import order_elimination
 from daskmux.kernels.entropy.quadrature import log_determinant_rule
@@ -19,7 +19,8 @@ def entropies(layers: Layers, mixtures: Mixtures, part: int = 0, n_parts: int = 
 
     To share large entropies among tasks, ask each task for one `part`: the parts add up.
     """
-    result = dense_entropies(layers, mixtures, most_dense_nodes(edge_counts(layers, mixtures)))
+    most_nodes = most_unexamined_nodes(edge_counts(layers, mixtures))
+    result = dense_entropies(layers, mixtures, most_nodes)
     large = np.flatnonzero(np.isnan(result))
     if part > 0:
         result[:] = 0
