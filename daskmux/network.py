@@ -79,7 +79,7 @@ class Multiplex:
         directions = _directions(directed, len(layers))
         layer = _positions(layer, len(layers), "layer")
         source, target = (_positions(ends, len(nodes), "node") for ends in (source, target))
-        weight = np.ones(len(layer)) if weight is None else np.asarray(weight)
+        weight = np.broadcast_to(1.0, layer.shape) if weight is None else np.asarray(weight)
         if not layer.shape == source.shape == target.shape == weight.shape:
             raise InputError("layer, source, target and weight must be of one length.")
 
@@ -91,8 +91,8 @@ class Multiplex:
             return f"{place(row)}: the {edge(row)}" if place else f"The {edge(row)}"
 
         rows = Rows(layer, source, target, checked_weights(weight, negative, place or name))
-        rows = edge_table(rows, len(nodes), _undirected(directions), name)
-        return cls(nodes, layers, directions, _offsets(rows, len(layers)), *rows[1:])
+        table = edge_table(rows, len(nodes), _undirected(directions), name)
+        return cls(nodes, layers, directions, *table)
 
     @classmethod
     def from_matrices(
@@ -251,7 +251,7 @@ class Multiplex:
 
     def _keeping(self, keep: NDArray[np.bool_]) -> "Multiplex":
         rows = self.rows().take(keep)
-        offsets = _offsets(rows, len(self.layers))
+        offsets = np.searchsorted(rows.layer, np.arange(len(self.layers) + 1, dtype=np.int32))
         return Multiplex(self.nodes, self.layers, self.directed, offsets, *rows[1:])
 
     def _of_layers(self, positions: NDArray[np.int64]) -> "Multiplex":
@@ -331,7 +331,3 @@ def _directions(directed: Any, n_layers: int) -> tuple[Direction, ...]:
 
 def _undirected(directed: Sequence[Direction]) -> NDArray[np.bool_]:
     return np.array([direction is False for direction in directed], dtype=bool)
-
-
-def _offsets(rows: Rows, n_layers: int) -> NDArray[np.int64]:
-    return np.searchsorted(rows.layer, np.arange(n_layers + 1, dtype=rows.layer.dtype))

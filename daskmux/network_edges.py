@@ -1,12 +1,13 @@
 """From rows as people list them to one sorted edge table without repeats."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from daskmux.errors import InputError, one_of
+from daskmux.threads import PIECE_ROWS, for_each, in_threads, pieces
 
 AGREEMENT = 1e-8
 """How far, relatively, the two listings of an undirected edge may differ."""
@@ -24,7 +25,7 @@ class Rows(NamedTuple):
     target: NDArray[Any]
     weight: NDArray[np.float64]
 
-    def take(self, which: NDArray[Any]) -> "Rows":
+    def take(self, which: NDArray[Any] | slice) -> "Rows":
         return Rows(*(column[which] for column in self))
 
     @staticmethod
@@ -36,10 +37,11 @@ def checked_weights(weight: NDArray[Any], negative: str, place: Place) -> NDArra
     """Refuse weights that are not finite, and treat negative ones by the rule given."""
     one_of("negative", negative, NEGATIVE_RULES)
     weight = np.asarray(weight, dtype=np.float64)
-    if not np.isfinite(weight).all():
+    least, most = weight.min(initial=0), weight.max(initial=0)
+    if not (np.isfinite(least) and np.isfinite(most)):
         row = int(np.isfinite(weight).argmin())
         raise InputError(f"{place(row)}: the weight {weight[row]} is not a finite number.")
-    if weight.min(initial=0) >= 0:
+    if least >= 0:
         return weight
     if negative == "error":
         row = int((weight < 0).argmax())
@@ -51,37 +53,78 @@ def checked_weights(weight: NDArray[Any], negative: str, place: Place) -> NDArra
     return np.abs(weight) if negative == "abs" else np.maximum(weight, 0)
 
 
-def edge_table(rows: Rows, n_nodes: int, undirected: NDArray[np.bool_], name: Place) -> Rows:
+def edge_table(
+    rows: Rows, n_nodes: int, undirected: NDArray[np.bool_], name: Place
+) -> tuple[NDArray[Any], ...]:
     """Sort the rows, add up repeats, and keep each undirected edge once, as source <= target.
 
-    `name` describes a row, in case that the two listings of an undirected edge disagree.
+    Gives the layers' offsets, and source, target and weight. `name` describes a row, in case that
+    the two listings of an undirected edge disagree.
     """
-    node_bits = max(n_nodes - 1, 1).bit_length()
-    if 2 * node_bits + len(undirected).bit_length() > 62:
+    n_rows, node_bits = len(rows.layer), max(n_nodes - 1, 1).bit_length()
+    key_bits = 2 * node_bits + len(undirected).bit_length() + 1
+    if key_bits > 63:
         raise InputError(f"{n_nodes:,} nodes in {len(undirected):,} layers are too many.")
-    listed_keys = _keys(rows, node_bits, undirected)
-    keys, weight = listed_keys, rows.weight
-    if not weight.all():
-        keys, weight = keys[weight != 0], weight[weight != 0]
-    keys, weight = _add_repeats(*_sorted(keys, weight))
-    if undirected.any():
-        twin = np.flatnonzero(keys[1:] >> 1 == keys[:-1] >> 1)
-        forth, back = weight[twin], weight[twin + 1]
-        if (differ := abs(forth - back) > AGREEMENT * np.maximum(forth, back)).any():
-            first = differ.argmax()
-            row = int((listed_keys == keys[twin[first] + 1]).argmax())
-            raise InputError(
-                f"{name(row)} weighs {back[first]:.12g} one way and {forth[first]:.12g} the other, "
-                "so it is not one undirected edge. Make the weights agree, or use directed=True "
-                "(--directed)."
-            )
-        keys, weight = np.delete(keys, twin + 1), np.delete(weight, twin + 1)
-    return Rows(
-        _bits(keys, 2 * node_bits + 1, 31),
-        _bits(keys, node_bits + 1, node_bits),
-        _bits(keys, 1, node_bits),
-        weight,
-    )
+    # Sorting values is ten times as fast as argsort, so each row's number rides below its key.
+    # Where that crowds out the key's last bits, each piece is sorted once more.
+    row_bits = n_rows.bit_length()
+    lost_bits = max(key_bits + row_bits - 63, 0)
+    packed = np.empty(n_rows, np.int64)
+
+    def pack(piece: slice) -> None:
+        keys = _keys(rows.take(piece), node_bits, undirected) >> lost_bits
+        np.bitwise_or(keys << row_bits, np.arange(piece.start, piece.stop), out=packed[piece])
+
+    def merge(piece: NDArray[np.int64]) -> tuple[NDArray[Any], ...]:
+        keys, order = piece >> row_bits, piece & ((1 << row_bits) - 1)
+        if lost_bits:
+            keys = _keys(rows.take(order), node_bits, undirected)
+            again = np.argsort(keys, kind="stable")
+            keys, order = keys[again], order[again]
+        keys, weight = _add_repeats(keys, rows.weight[order])
+        if undirected.any():
+            keys, weight = _join_directions(keys, weight, lambda key: name(row_with(key)))
+        starts = np.searchsorted(keys, np.arange(len(undirected) + 1) << (2 * node_bits + 1))
+        return starts, _bits(keys, node_bits + 1, node_bits), _bits(keys, 1, node_bits), weight
+
+    def row_with(key: int) -> int:
+        return int((_keys(rows, node_bits, undirected) == key).argmax())
+
+    for_each(pack, pieces(n_rows))
+    if not (packed[1:] >= packed[:-1]).all():
+        packed.sort()
+    # All rows of one edge, in either direction, fall into one piece.
+    cuts = np.searchsorted(packed, packed[PIECE_ROWS::PIECE_ROWS] & -(2 << row_bits))
+    return _collected(in_threads(merge, np.split(packed, cuts)), packed, len(undirected))
+
+
+def _collected(
+    parts: Iterable[tuple[NDArray[Any], ...]], packed: NDArray[np.int64], n_layers: int
+) -> tuple[NDArray[Any], ...]:
+    offsets = np.zeros(n_layers + 1, np.int64)
+    # The weights take the place of the keys that are done with.
+    table = [*np.empty((2, len(packed)), np.int32), packed.view(np.float64)]
+    for starts, *columns in parts:
+        for whole, column in zip(table, columns, strict=True):
+            whole[offsets[-1] : offsets[-1] + len(column)] = column
+        offsets += starts
+    return offsets, *(column[: offsets[-1]] for column in table)
+
+
+def _join_directions(
+    keys: NDArray[Any], weight: NDArray[Any], name: Callable[[int], str]
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Of an undirected edge that is listed both ways, drop the backward listing."""
+    back = np.flatnonzero(keys[1:] >> 1 == keys[:-1] >> 1) + 1
+    one, other = weight[back - 1], weight[back]
+    if (differ := abs(one - other) > AGREEMENT * np.maximum(one, other)).any():
+        first = differ.argmax()
+        raise InputError(
+            f"{name(keys[back[first]])} weighs {other[first]:.12g} one way and {one[first]:.12g} "
+            "the other, so it is not one undirected edge. Make the weights agree, or use "
+            "directed=True (--directed)."
+        )
+    return (np.delete(keys, back), np.delete(weight, back)) if len(back) else (keys, weight)
 
 
 def _keys(rows: Rows, node_bits: int, undirected: NDArray[np.bool_]) -> NDArray[np.int64]:
@@ -106,38 +149,23 @@ def _bits(keys: NDArray[np.int64], start: int, count: int) -> NDArray[np.int32]:
     return field
 
 
-def _sorted(keys: NDArray[Any], weight: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    if (keys[1:] >= keys[:-1]).all():
-        return keys, weight.copy()
-    if weight.min() == weight.max():
-        return np.sort(keys), weight.copy()
-    row_bits = len(keys).bit_length()
-    if int(keys.max()).bit_length() + row_bits > 63:
-        order = np.argsort(keys)
-        return keys[order], weight[order]
-    # Sorting values is several times as fast as argsort, so the row number rides in spare bits.
-    packed = keys << row_bits
-    packed |= np.arange(len(keys), dtype=np.uint32)
-    packed.sort()
-    weight = weight[packed & ((1 << row_bits) - 1)]
-    packed >>= row_bits
-    return packed, weight
-
-
 def _add_repeats(keys: NDArray[Any], weight: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    if not weight.all():
+        keys, weight = keys[weight != 0], weight[weight != 0]
     repeat = keys[1:] == keys[:-1]
     if not repeat.any():
         return keys, weight
     # Sums of three or more depend on their order, which must not be the file's.
-    if (weight != np.floor(weight)).any() and (triple := repeat[1:] & repeat[:-1]).any():
+    if (triple := repeat[1:] & repeat[:-1]).any() and (weight != np.floor(weight)).any():
         many = np.flatnonzero(np.convolve(triple, [True] * 3))
         weight[many] = weight[many][np.lexsort((weight[many], keys[many]))]
-    starts = np.flatnonzero(np.concatenate([[True], ~repeat]))
+    first, later = np.concatenate([[True], ~repeat]), np.flatnonzero(repeat) + 1
+    total = weight[first]
     with np.errstate(over="ignore"):
-        total = np.add.reduceat(weight, starts)
+        np.add.at(total, later - np.arange(1, len(later) + 1), weight[later])
     if np.isinf(total.max()):
         raise InputError("The weights of a repeated edge add up to infinity. Scale them down.")
-    return keys[starts], total
+    return keys[first], total
 
 
 def both_ways(rows: Rows, undirected: NDArray[np.bool_]) -> Rows:

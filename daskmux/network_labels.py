@@ -19,7 +19,7 @@ def checked_labels(labels: Iterable[Any], kind: str) -> tuple[Label, ...]:
     values = np.asarray(labels).tolist() if hasattr(labels, "dtype") else list(labels)
     types = set(map(type, values))
     whole = all(issubclass(type_, Integral) and type_ is not bool for type_ in types)
-    if whole and -(2**63) <= min(values, default=0) and max(values, default=0) < 2**63:
+    if whole and min(values, default=0) >= -(2**63) and max(values, default=0) < 2**63:
         result: tuple[Label, ...] = tuple(map(int, values))
     else:
         result = tuple(map(str, values))

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from daskmux.errors import InputError
-from daskmux.io.codes import Codes, encode, whole_numbers
+from daskmux.io.codes import Codes, encode
 from daskmux.io.request import Request, counted
-from daskmux.io.table import Column, text_column
+from daskmux.io.table import Column, compact, text_column
 from daskmux.network import Multiplex
 from daskmux.network_edges import Place
 from daskmux.network_labels import listed
@@ -92,8 +92,10 @@ def _named(
             f"{edges.place(row)}: the {kind} {ids[code]!r} is not in {names.origin}.{remedy}"
         )
     labels = _distinct(names, kind, request)
-    if not edges.keep_text and (whole := whole_numbers(text_column(labels))) is not None:
-        labels = whole.to_pylist()
+    if not edges.keep_text and labels and labels[0].lstrip("-").isdigit():
+        labels = compact(text_column(labels)).to_pylist()
+    if np.array_equal(position, np.arange(len(ids))):
+        return labels, codes
     return labels, [position.take(column) for column in codes]
 
 
@@ -132,6 +134,7 @@ def _distinct(names: Names, kind: str, request: Request) -> list[Any]:
 
 def _note_lost_rows(edges: Edges, net: Multiplex, request: Request) -> None:
     weight = np.ones(0) if edges.weight is None else edges.weight
+    weight = weight[weight <= 0] if weight.min(initial=1) <= 0 else np.ones(0)
     zero, negative = np.count_nonzero(weight == 0), np.count_nonzero(weight < 0)
     dropped = request.option("negative") == "drop"
     if zero:

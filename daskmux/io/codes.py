@@ -8,67 +8,69 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from daskmux.io.table import Column, is_text, join
+from daskmux.io.table import Column, compact, is_text, join, mapped
+from daskmux.threads import for_each, in_threads
 
 Codes = NDArray[np.int32]
 
 
 def encode(columns: Sequence[Column], keep_text: bool = False) -> tuple[list[Any], list[Codes]]:
     """The labels that the columns share, and each cell's position among them."""
-    if not (keep_text and any(map(is_text, columns))):
-        wholes = [whole_numbers(column) for column in columns]
-        if all(whole is not None for whole in wholes):
-            return _encode_numbers(wholes)
-    labels, codes = _dictionary([column.cast(pa.string()) for column in columns])
-    if len(columns) == 1:
-        return labels.to_pylist(), codes
-    first_seen = np.full(len(labels), np.iinfo(np.int32).max, np.int32)
-    for side, column in enumerate(codes):
-        cells = np.arange(side, len(columns) * len(column), len(columns), dtype=np.int32)
-        np.minimum.at(first_seen, column, cells)
-    return _reordered(labels, codes, np.argsort(first_seen))
-
-
-def whole_numbers(column: Column) -> Column | None:
-    """The column as int64, if every cell is written as Python writes that number: 7, not 007."""
-    if not is_text(column):
-        return column
-    try:
-        column[:100].cast(pa.int64())
-        values = column.cast(pa.int64())
-    except pa.ArrowInvalid:
-        return None
-    # Only a cell that starts with a sign or a zero can be spelled in another way.
-    doubtful = column.filter(pc.less(column, "1"))
-    plain = doubtful.cast(pa.int64()).cast(pa.string()).equals(doubtful)
-    return values if plain else None
-
-
-def _encode_numbers(columns: Sequence[Column]) -> tuple[list[Any], list[Codes]]:
-    span = pc.min_max(join(columns)).as_py()
-    if span["min"] is None or span["min"] < 0 or span["max"] > 4 * len(columns[0]) + 1000:
-        labels, codes = _dictionary(columns)
-        return _reordered(labels, codes, np.argsort(np.asarray(labels)))
-    # Small ids index a table directly, which beats hashing them.
-    chunks = [[np.asarray(chunk) for chunk in column.chunks] for column in columns]
-    used = np.zeros(span["max"] + 1, bool)
-    for column in chunks:
-        for ids in column:
-            used[ids] = True
-    position = np.cumsum(used, dtype=np.int32) - 1
-    codes = [np.concatenate([position.take(ids) for ids in column]) for column in chunks]
-    return np.flatnonzero(used).tolist(), codes
-
-
-def _dictionary(columns: Sequence[Column]) -> tuple[Any, list[Codes]]:
-    encoded = join(columns).dictionary_encode()
-    if not len(encoded):
-        return pa.array([], columns[0].type), [np.zeros(0, np.int32) for _ in columns]
-    codes = np.concatenate([np.asarray(chunk.indices) for chunk in encoded.chunks])
-    return encoded.chunks[-1].dictionary, np.split(codes, len(columns))
-
-
-def _reordered(labels: Any, codes: list[Codes], order: Any) -> tuple[list[Any], list[Codes]]:
+    if not len(columns[0]):
+        return [], [np.zeros(0, np.int32) for _ in columns]
+    if not any(map(is_text, columns)):
+        spans = [pc.min_max(column).as_py() for column in columns]
+        least, most = min(span["min"] for span in spans), max(span["max"] for span in spans)
+        if least >= 0 and most <= 4 * len(columns[0]) + 1000:
+            return _by_lookup(columns, most)
+    encoded = list(in_threads(pc.dictionary_encode, columns))
+    own_labels = [pa.chunked_array([column.chunks[-1].dictionary]) for column in encoded]
+    shared = join(own_labels).combine_chunks().dictionary_encode()
+    moves = np.split(np.asarray(shared.indices), np.cumsum(list(map(len, own_labels)))[:-1])
+    labels = pa.chunked_array([shared.dictionary])
+    labels = labels if keep_text else compact(labels)
+    order = np.argsort(
+        _first_seen(encoded, moves, len(labels)) if is_text(labels) else np.asarray(labels)
+    )
     position = np.empty(len(order), np.int32)
     position[order] = np.arange(len(order))
-    return labels.take(order).to_pylist(), [position.take(column) for column in codes]
+    codes = [
+        mapped(column, lambda chunk, to=position[move]: to.take(chunk.indices), np.int32)  # type: ignore[misc]
+        for column, move in zip(encoded, moves, strict=True)
+    ]
+    return labels.take(order).to_pylist(), codes
+
+
+def _by_lookup(columns: Sequence[Column], most: int) -> tuple[list[Any], list[Codes]]:
+    """Small ids index a table directly, which beats hashing them."""
+    used = np.zeros(most + 1, bool)
+
+    def mark(ids: Any) -> None:
+        used[np.asarray(ids).astype(np.intp)] = True
+
+    for_each(mark, (chunk for column in columns for chunk in column.chunks))
+    ids = np.flatnonzero(used)
+    position = np.cumsum(used, dtype=np.int32) - 1
+
+    def codes(chunk: Any) -> Any:
+        gapless = len(ids) == most + 1 - ids[0]
+        return np.asarray(chunk) - int(ids[0]) if gapless else position.take(chunk)
+
+    return ids.tolist(), [mapped(column, codes, np.int32) for column in columns]
+
+
+def _first_seen(encoded: Sequence[Column], moves: Sequence[Codes], n_labels: int) -> NDArray[Any]:
+    """For each label, the number of its first cell, reading the columns row by row."""
+    first = np.full(n_labels, np.iinfo(np.int64).max)
+    for side, (column, move) in enumerate(zip(encoded, moves, strict=True)):
+        # A dictionary lists its labels as first seen, so a new label is a new largest index.
+        row, seen = 0, 0
+        for chunk in column.chunks:
+            indices = np.asarray(chunk.indices)
+            if seen < len(move) and len(fresh := np.flatnonzero(indices >= seen)):
+                largest = np.maximum.accumulate(indices[fresh])
+                new = np.arange(seen, seen := largest[-1] + 1)
+                cells = (row + fresh[np.searchsorted(largest, new)]) * len(encoded) + side
+                first[move[new]] = np.minimum(first[move[new]], cells)
+            row += len(chunk)
+    return first

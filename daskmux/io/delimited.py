@@ -14,7 +14,8 @@ from daskmux.errors import InputError
 from daskmux.io import limits, text
 from daskmux.io.request import Request, counted
 from daskmux.io.sources import Source
-from daskmux.io.table import Sheet, Table
+from daskmux.io.table import Lines, Sheet, Table, compact, is_empty, letters_at, shifted
+from daskmux.threads import in_threads
 
 FORMULA_START = r"'*[=+\-@\t\r]"
 """A spreadsheet runs such a cell, unless it has one more apostrophe in front."""
@@ -37,37 +38,48 @@ def text_sheet(source: Source, layout: Layout, request: Request) -> Sheet:
     return Sheet(source.where, layout.header, lambda keep: _batches(source, layout, request, keep))
 
 
+class _BadLine(Exception):
+    """Holds the number of lines before it in its block, and what is wrong with it."""
+
+
 def _batches(
     source: Source, layout: Layout, request: Request, keep: Sequence[int] | None
 ) -> Iterator[Table]:
-    """Yield the rows as text, without comments and blank rows. `keep` picks columns."""
-    line, comments = 1, 0
-    for block in text.blocks(source, limits.STREAMED_BYTES):
-        if (skip := layout.skip + 1 - line) > 0:
-            *skipped, block = block.split(b"\n", skip)
-            line += len(skipped)
-        if b"#" in block:
-            block, count = _blank_comments(block, layout, request, _placer(source, line))
-            comments += count
-        columns = _parse(block, layout, keep, _placer(source, line))
-        lines = _line_numbers(block, len(columns[0]), layout, _placer(source, line)) + line
-        line += block.count(b"\n") if b'"' in block else len(lines)
-        limits.within(line, limits.ROWS, "rows", source.where)
+    """Yield the rows without comments and blank rows. `keep` picks columns."""
+    header = layout.header if keep is None else [layout.header[k] for k in keep]
+    rule = request.option("comments")
+
+    def parsed(block: bytes) -> tuple[list[Any], Lines, int, int]:
+        block, comments = _blank_comments(block, layout, rule)
+        columns = _parse(block, layout, keep)
+        lines = _line_numbers(block, len(columns[0]), layout)
+        n_lines = len(lines) if isinstance(lines, range) else block.count(b"\n")
         if b"'" in block:
             columns = [_unescaped(column) for column in columns]
-        header = layout.header if keep is None else [layout.header[k] for k in keep]
-        yield Table(source.where, header, columns, lines, layout.delimiter).without_blank_rows()
+        table = Table("", (), columns, lines).without_blank_rows()
+        return list(map(compact, table.columns)), table.lines, n_lines, comments
+
+    line, comments = layout.skip + 1, 0
+    try:
+        for columns, lines, n_lines, count in in_threads(parsed, _body(source, layout.skip)):
+            yield Table(source.where, header, columns, shifted(lines, line), layout.delimiter)
+            line, comments = line + n_lines, comments + count
+            limits.within(line, limits.ROWS, "rows", source.where)
+    except _BadLine as bad:
+        raise InputError(f"{source}, line {line + bad.args[0]}: {bad.args[1]}") from None
     if comments:
         request.note(f"Skipped {counted(comments, 'comment line')} in {source.file_name}.")
 
 
-def _placer(source: Source, first_line: int) -> Callable[[int], str]:
-    return lambda lines_before: f"{source}, line {first_line + lines_before}"
+def _body(source: Source, skip: int) -> Iterator[bytes]:
+    for block in text.blocks(source, limits.STREAMED_BYTES):
+        if skip:
+            *skipped, block = block.split(b"\n", skip)
+            skip -= len(skipped)
+        yield block
 
 
-def _parse(
-    block: bytes, layout: Layout, keep: Sequence[int] | None, place: Callable[[int], str]
-) -> list[Any]:
+def _parse(block: bytes, layout: Layout, keep: Sequence[int] | None) -> list[Any]:
     """Most blocks parse as they are; only one with stray spaces pays for being tidied."""
     spaced = layout.delimiter == " "
     if not (spaced and b"\t" in block):
@@ -79,18 +91,21 @@ def _parse(
         except pa.ArrowInvalid:
             pass
     bad_rows: list[Any] = []
+
+    def refuse(row: Any) -> str:
+        bad_rows.append(row)
+        return "error"
+
     block = _tidied(block, layout)
     try:
-        return _columns(block, layout, keep, lambda row: bad_rows.append(row) or "error")  # type: ignore[func-returns-value]
+        return _columns(block, layout, keep, refuse)
     except pa.ArrowInvalid:
-        _refuse_open_quote(block, layout, place)
+        _refuse_open_quote(block, layout)
         if not bad_rows:
-            raise InputError(f"{place(0)}: the rows from here on cannot be parsed.") from None
+            raise _BadLine(0, "the rows from here on cannot be parsed.") from None
     row = bad_rows[0]
-    raise InputError(
-        f"{place(row.number - 1)}: {row.text[:60]!r} has {counted(row.actual_columns, 'field')}, "
-        f"where {layout.width} are expected."
-    )
+    found = f"{row.text[:60]!r} has {counted(row.actual_columns, 'field')}"
+    raise _BadLine(row.number - 1, f"{found}, where {layout.width} are expected.")
 
 
 def _columns(
@@ -117,10 +132,10 @@ def _columns(
 
 
 def _is_untidy(column: Any, spaced: bool) -> bool:
-    lengths = pc.binary_length(column)
     if spaced:
-        return bool(pc.min(lengths).as_py() == 0)
-    return bool(pc.sum(pc.binary_length(pc.ascii_trim(column, " \t"))) != pc.sum(lengths))
+        return bool(is_empty(column).any())
+    ends = np.concatenate([letters_at(column, end) for end in (0, -1)])
+    return bool(((ends == ord(" ")) | (ends == ord("\t"))).any())
 
 
 def _quoted_cell(layout: Layout) -> bytes:
@@ -147,11 +162,9 @@ def _tidied(block: bytes, layout: Layout) -> bytes:
     return b"".join(parts)
 
 
-def _blank_comments(
-    block: bytes, layout: Layout, request: Request, place: Callable[[int], str]
-) -> tuple[bytes, int]:
-    rule, count = request.option("comments"), 0
-    if rule is False or not re.search(rb"\n[ \t]*#", b"\n" + block):
+def _blank_comments(block: bytes, layout: Layout, rule: bool | None) -> tuple[bytes, int]:
+    count = 0
+    if rule is False or b"#" not in block or not re.search(rb"\n[ \t]*#", b"\n" + block):
         return block, count
 
     def blank(found: re.Match[bytes]) -> bytes:
@@ -163,11 +176,11 @@ def _blank_comments(
         )
         prose = layout.numeric or line[1:2] in b" #" or len(cells) != layout.width
         if rule is None and not prose:
-            where = place(block.count(b"\n", 0, found.start()))
-            raise InputError(
-                f"{where}: {line.decode().strip()[:60]!r} may be a "
-                "comment, or a row whose first label starts with #. Say which with comments=True "
-                "or comments=False (--comments or --no-comments)."
+            raise _BadLine(
+                block.count(b"\n", 0, found.start()),
+                f"{line.decode().strip()[:60]!r} may be a comment, or a row whose first label "
+                "starts with #. Say which with comments=True or comments=False (--comments or "
+                "--no-comments).",
             )
         count += 1
         return b""
@@ -175,28 +188,28 @@ def _blank_comments(
     return re.sub(rb"(?m)^[ \t]*(#.*)|%s" % _quoted_cell(layout), blank, block), count
 
 
-def _line_numbers(block: bytes, n_rows: int, layout: Layout, place: Callable[[int], str]) -> Any:
+def _line_numbers(block: bytes, n_rows: int, layout: Layout) -> Lines:
     """The lines before each row. They outnumber the rows where a cell holds a line break."""
     if layout.quoted and b'"' in block:
         last_line = block[block.rfind(b"\n", 0, -1) + 1 :]
         if n_rows < block.count(b"\n") or last_line.count(b'"') % 2:
-            _refuse_open_quote(block, layout, place)
+            _refuse_open_quote(block, layout)
             marked = re.sub(_quoted_cell(layout), lambda c: c[0].replace(b"\n", b"\0"), block)
             breaks = np.frombuffer(re.sub(rb"[^\0\n]+", b"", marked), np.uint8)
             ends = np.flatnonzero(breaks)
             if len(ends) == n_rows:
                 return np.concatenate([[0], ends[:-1] + 1]).astype(np.uint32)
-    return np.arange(n_rows, dtype=np.uint32)
+    return range(n_rows)
 
 
-def _refuse_open_quote(block: bytes, layout: Layout, place: Callable[[int], str]) -> None:
+def _refuse_open_quote(block: bytes, layout: Layout) -> None:
     """A quote that is never closed would swallow the rows after it."""
     edge = re.escape(layout.delimiter.encode())
     closed = rb"%s(?=[\s%s])" % (_quoted_cell(layout), edge)
     for found in re.finditer(rb'%s|(?<![^\n%s])(")' % (closed, edge), block):
         if found[1] and layout.quoted:
-            where = place(block.count(b"\n", 0, found.start()))
-            raise InputError(f"{where}: a quotation mark opens a cell and does not close it.")
+            lines_before = block.count(b"\n", 0, found.start())
+            raise _BadLine(lines_before, "a quotation mark opens a cell and does not close it.")
 
 
 def _unescaped(column: Any) -> Any:

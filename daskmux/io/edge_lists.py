@@ -26,6 +26,7 @@ from daskmux.io.table import (
     flags,
     is_empty,
     is_text,
+    letters_at,
     numbers,
     require_cells,
     table_of,
@@ -66,8 +67,11 @@ def file_sheet(source: Source, request: Request) -> Sheet:
 def whole_table(sheet: Sheet, request: Request) -> Table:
     """All rows, but for repeats of the header and the empty column that a last delimiter makes."""
     table = Table.joined(list(sheet.batches(None)))
-    named = table.header and table.delimiter
-    if named and pc.any(pc.equal(table.columns[0], table.header[0])).as_py():
+    if (
+        table.header
+        and table.delimiter
+        and all(map(_holds, table.columns[::-1], table.header[::-1]))
+    ):
         pairs = zip(table.columns, table.header, strict=True)
         again = np.all([flags(pc.equal(column, name)) for column, name in pairs], axis=0)
         if again.any():
@@ -78,6 +82,13 @@ def whole_table(sheet: Sheet, request: Request) -> Table:
             break
         table = replace(table, columns=table.columns[:-1])
     return table
+
+
+def _holds(column: Column, name: str) -> bool:
+    """Whether the name is among the cells. Its first letter rules most columns out at once."""
+    if not is_text(column) or (name and name.encode()[0] not in letters_at(column, 0)):
+        return False
+    return bool(pc.any(pc.equal(column, name)).as_py())
 
 
 def from_table(
@@ -129,7 +140,7 @@ def _labels(table: Table, position: int, role: str) -> Column:
     if is_text(column) or pa.types.is_boolean(column.type):
         return column.cast(pa.string())
     try:
-        return column.cast(pa.int64())
+        return column if pa.types.is_signed_integer(column.type) else column.cast(pa.int64())
     except pa.ArrowInvalid:
         return column.cast(pa.string())
 

@@ -12,12 +12,11 @@ import numpy as np
 from daskmux.errors import InputError
 from daskmux.io import limits
 from daskmux.io.assembly import Edges, Names, assemble
-from daskmux.io.codes import whole_numbers
 from daskmux.io.frames import typed_column
 from daskmux.io.headers import is_number, plain, role_of
 from daskmux.io.request import Request
 from daskmux.io.sources import Source, parsing
-from daskmux.io.table import Table, numbers, require_cells, text_column
+from daskmux.io.table import Table, compact, numbers, require_cells, text_column
 from daskmux.network import Label, Multiplex
 from daskmux.network_labels import checked_labels, listed
 
@@ -161,9 +160,5 @@ def _nodes(graphs: Mapping[Any, Any], typed: bool, request: Request) -> Names:
     for key in ("name", "label") if request.option("labels", True) else ():
         if data and all(key in values for values in data.values()):
             return replace(names, labels={id_: values[key] for id_, values in data.items()})
-    whole = whole_numbers(text_column(list(data)))
-    return (
-        names
-        if whole is None
-        else replace(names, labels=dict(zip(data, whole.to_pylist(), strict=True)))
-    )
+    labels = compact(text_column(list(data))).to_pylist()
+    return replace(names, labels=dict(zip(data, labels, strict=True)))

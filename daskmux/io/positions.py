@@ -1,17 +1,16 @@
 """What the columns of a table without a header mean."""
 
-import numpy as np
 import pyarrow.compute as pc
 
 from daskmux.errors import InputError
 from daskmux.io.headers import is_number
 from daskmux.io.request import Request
-from daskmux.io.table import Table
+from daskmux.io.table import Column, Table, is_text
 
 SINGLE_LAYER = ("source", "target", "weight")
 MULTIPLEX = ("layer", "source", "target", "weight")
 EXTENDED = ("source", "layer", "target", "target_layer", "weight")
-_SAMPLE_ROWS = 20_000
+_RUN_ROWS = 128
 
 
 def columns_by_position(
@@ -54,10 +53,11 @@ def _likely_order(table: Table) -> tuple[str, ...]:
     width = len(table.columns)
     if width >= 5:
         return EXTENDED
-    rows = np.arange(0, len(table), max(len(table) // _SAMPLE_ROWS, 1))
-    cells = [column.take(rows).to_pylist() for column in table.columns[:3]]
+    cells = [_sample(column) for column in table.columns[:3]]
     values = [set(column) for column in cells]
-    numeric = [all(map(is_number, column)) for column in values]
+    numeric = [
+        not is_text(table.columns[k]) or all(map(is_number, v)) for k, v in enumerate(values)
+    ]
     if not any(numeric) and _may_be_header(table):
         raise _unclear(
             table,
@@ -80,14 +80,21 @@ def _likely_order(table: Table) -> tuple[str, ...]:
     return MULTIPLEX
 
 
+def _sample(column: Column) -> list[str]:
+    """Runs of rows from all over the table."""
+    starts = range(0, len(column), max(len(column) // 8, _RUN_ROWS))
+    return [str(cell) for start in starts for cell in column[start : start + _RUN_ROWS].to_pylist()]
+
+
 def _may_be_header(table: Table) -> bool:
     """Whether no word of the first row occurs again."""
     if table.delimiter == " " and len(table) <= 10:
         return False
     words = [column[0] for column in table.columns]
-    return len(table) > 1 and all(
-        pc.index(column[1:], word).as_py() < 0 for word in words for column in table.columns
-    )
+    texts = [column[1:] for column in table.columns if is_text(column)]
+    if len(table) < 2 or len(texts) < len(words):
+        return False
+    return all(pc.index(column, word).as_py() < 0 for word in words for column in texts)
 
 
 def _may_be_weights(cells: list[list[str]], values: list[set[str]], look_like_nodes: bool) -> bool:

@@ -1,19 +1,25 @@
 """Columns of cells that remember where each row came from."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from daskmux.errors import InputError
 from daskmux.io.request import Request
+from daskmux.threads import for_each
 
 Column = Any
 """A pyarrow ChunkedArray."""
+
+Lines = NDArray[Any] | range
+"""The line or row of the file that each row came from."""
 
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?$"
 _GAPS = "[ '’\u00a0\u202f]"
@@ -25,7 +31,7 @@ class Table:
     header: Sequence[str]
     """Empty if the columns have no names."""
     columns: Sequence[Column]
-    lines: NDArray[Any]
+    lines: Lines
     delimiter: str = ""
     """Empty unless the cells come from a text file, where they have no type."""
 
@@ -38,8 +44,8 @@ class Table:
     def filter(self, keep: NDArray[np.bool_]) -> "Table":
         if keep.all():
             return self
-        mask = pa.array(keep)
-        return replace(self, columns=[c.filter(mask) for c in self.columns], lines=self.lines[keep])
+        mask, lines = pa.array(keep), _listed(self.lines)[keep]
+        return replace(self, columns=[c.filter(mask) for c in self.columns], lines=lines)
 
     def without_blank_rows(self) -> "Table":
         blank = np.ones(len(self), bool)
@@ -51,7 +57,21 @@ class Table:
     @staticmethod
     def joined(parts: Sequence["Table"]) -> "Table":
         columns = [join(same) for same in zip(*(part.columns for part in parts), strict=True)]
-        return replace(parts[0], columns=columns, lines=np.concatenate([p.lines for p in parts]))
+        spans = [part.lines for part in parts if isinstance(part.lines, range)]
+        if len(spans) == len(parts) and sum(map(len, spans)) == spans[-1].stop - spans[0].start:
+            return replace(parts[0], columns=columns, lines=range(spans[0].start, spans[-1].stop))
+        lines = np.concatenate([_listed(part.lines) for part in parts])
+        return replace(parts[0], columns=columns, lines=lines)
+
+
+def _listed(lines: Lines) -> NDArray[Any]:
+    return (
+        np.arange(lines.start, lines.stop, dtype=np.uint32) if isinstance(lines, range) else lines
+    )
+
+
+def shifted(lines: Lines, by: int) -> Lines:
+    return range(lines.start + by, lines.stop + by) if isinstance(lines, range) else lines + by
 
 
 class Sheet(NamedTuple):
@@ -79,7 +99,54 @@ def table_of(where: str, rows: Sequence[Sequence[str]], lines: Sequence[int], wi
 
 
 def join(columns: Sequence[Column]) -> Column:
-    return pa.chunked_array([c for column in columns for c in column.chunks], columns[0].type)
+    """One column after the other. If some hold text and some whole numbers, all become text."""
+    types = {column.type for column in columns if len(column)} or {pa.string()}
+    common = types.pop() if len(types) == 1 else pa.string() if pa.string() in types else pa.int64()
+    return pa.chunked_array([c for column in columns for c in column.cast(common).chunks], common)
+
+
+def compact(column: Column) -> Column:
+    """Text as whole numbers, if that loses nothing: 7 is a number, and 007 stays text."""
+    if not is_text(column) or not len(column) or column.null_count:
+        return column
+    if not re.fullmatch("-?[0-9]+", column[0].as_py()):
+        return column
+    for whole in (pa.int32(), pa.int64()):
+        try:
+            values = column.cast(whole)
+        except pa.ArrowInvalid:
+            continue
+        # Only a cell that starts with a sign or a zero can be spelled in another way.
+        doubtful = np.flatnonzero(letters_at(column, 0) <= ord("0"))
+        if not len(doubtful) or values.take(doubtful).cast(pa.string()).equals(
+            column.take(doubtful)
+        ):
+            return values
+    return column
+
+
+def letters_at(column: Column, end: int) -> NDArray[np.uint8]:
+    """The first (0) or last (-1) byte of each text cell. An empty cell gives a neighbour's."""
+    letters = [np.zeros(0, np.uint8)]
+    for chunk in column.chunks:
+        _, offsets, data = chunk.buffers()
+        if len(chunk) and data.size:
+            starts = np.frombuffer(offsets, np.int32)[chunk.offset - end :][: len(chunk)]
+            letters.append(np.frombuffer(data, np.uint8).take(starts + end, mode="clip"))
+    return np.concatenate(letters)
+
+
+def mapped(column: Column, function: Callable[[Any], Any], dtype: DTypeLike) -> NDArray[Any]:
+    """Apply a function to a column, piece by piece, and gather the results in one array."""
+    result = np.empty(len(column), dtype)
+    starts = accumulate(map(len, column.chunks), initial=0)
+
+    def fill(item: tuple[int, Any]) -> None:
+        start, chunk = item
+        result[start : start + len(chunk)] = function(chunk)
+
+    for_each(fill, zip(starts, column.chunks, strict=False))
+    return result
 
 
 def text_column(cells: Sequence[str | None]) -> Column:
@@ -95,14 +162,18 @@ def is_text(column: Column) -> bool:
 
 
 def is_empty(column: Column) -> NDArray[np.bool_]:
-    if is_text(column) and not column.null_count:
-        return np.asarray(pc.binary_length(column)) == 0
-    return flags(pc.fill_null(pc.equal(column, ""), True) if is_text(column) else column.is_null())
+    if column.null_count:
+        return flags(
+            pc.fill_null(pc.equal(column, ""), True) if is_text(column) else column.is_null()
+        )
+    if not is_text(column):
+        return np.zeros(len(column), bool)
+    return np.asarray(pc.binary_length(column)) == 0
 
 
 def require_cells(table: Table, position: int, role: str) -> Column:
     column = table.columns[position]
-    if (empty := is_empty(column)).any():
+    if (column.null_count or is_text(column)) and (empty := is_empty(column)).any():
         raise InputError(f"{table.place(int(empty.argmax()))}: the {role} is missing.")
     return column
 
@@ -111,10 +182,10 @@ def numbers(table: Table, position: int, request: Request) -> NDArray[np.float64
     """A column of weights, with decimal points or commas and with or without thousands marks."""
     column = require_cells(table, position, "weight")
     if not is_text(column):
-        return np.asarray(column.cast(pa.float64(), safe=False))
+        return mapped(column, np.asarray, np.float64)
     if request.option("decimal") is None and table.delimiter != ";":
         try:
-            return np.asarray(column.cast(pa.float64()))
+            return mapped(column, lambda chunk: chunk.cast(pa.float64()), np.float64)
         except pa.ArrowInvalid:
             pass
     encoded = column.combine_chunks().dictionary_encode()

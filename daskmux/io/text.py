@@ -6,11 +6,13 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import accumulate
 
+import numpy as np
+
 from daskmux.errors import InputError
 from daskmux.io import limits
 from daskmux.io.sources import Source
 
-BLOCK_BYTES = 2**22
+BLOCK_BYTES = 2**21
 HEAD_BYTES = 2**16
 _LINE = re.compile(r'(?:[^"\n]++|"(?<![^\s,;]")(?:[^"]++|"")*+"(?=[\s,;])|")*+\n')
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -24,17 +26,30 @@ def blocks(source: Source, most_bytes: int, size: int = BLOCK_BYTES) -> Generato
             raise InputError(f"{source} is not text, nor a network in a format that daskmux reads.")
         if b"\n" not in block:
             block = block.replace(b"\r", b"\n")
-        block = rest + block
         end = block.rfind(b"\n") + 1
-        limits.within(len(block) - end, limits.LINE_BYTES, "bytes in one line", source.where)
-        # An odd quote may be a stray one, so wait only so long for its partner.
-        if b'"' in block and block.count(b'"', 0, end) % 2 and len(rest) < limits.LINE_BYTES:
-            end = block.rfind(b"\n", 0, block.rfind(b'"', 0, end)) + 1
-        if end:
-            yield block[:end]
-        rest = block[end:]
+        whole = b"".join([rest, memoryview(block)[:end]]) if end else b""
+        rest = block[end:] if end else rest + block
+        limits.within(len(rest), limits.LINE_BYTES, "bytes in one line", source.where)
+        if b'"' in whole and np.count_nonzero(np.frombuffer(whole, np.uint8) == ord('"')) % 2:
+            end = whole.rfind(b"\n", 0, _last_opening_quote(whole)) + 1
+            # An odd quote may be a stray one, so wait only so long for its partner.
+            if len(whole) - end < limits.LINE_BYTES // 4:
+                whole, rest = whole[:end], whole[end:] + rest
+        if whole:
+            yield whole
     if rest:
         yield rest if rest.endswith(b"\n") else rest + b"\n"
+
+
+def _last_opening_quote(block: bytes) -> int:
+    """The last quote, or the first of its line, going back while a line starts inside quotes."""
+    at = block.rfind(b'"')
+    for _ in range(100):
+        start = block.rfind(b"\n", 0, at) + 1
+        if block.count(b'"', start) % 2 or not start:
+            break
+        at = block.rfind(b'"', 0, start)
+    return at
 
 
 def head(source: Source) -> list[str]:
