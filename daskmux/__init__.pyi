@@ -23,6 +23,7 @@ from .jobs import Job as Job
 from .jobs import open as open
 from .jobs import submit as submit
 from .network import Multiplex as Multiplex
+from .plots.report import report as report
 from .runtime.cluster import connect as connect
 
 __version__: str

@@ -79,11 +79,11 @@ def threshold(
     swept = _swept_at_most(result, 2)
     if not swept:
         ax = axes_for(ax, (5.0, 3.9))
-        _histogram(ax, result[name].values, result["p"].values, name, BLUE, "runs")
+        _histogram(ax, result, name, BLUE, "runs")
         if np.isfinite(mean := float(result[f"{name}_mean"].squeeze())):
             ax.axvline(mean, color=RED, linestyle="--", label=f"mean: {mean:.3f}")
         canvas.legend_below(ax)
-        canvas.title(ax, _selection(result), counted(result[name].size, "run").capitalize())
+        canvas.title(ax, _selection(result), counted(result[name].size, "run"))
     elif len(swept) == 2 and all(is_number(result, dim) for dim in swept):
         ax = _map(result, axes_for(ax, (5.4, 4.2)), name, swept, limits)
     else:
@@ -98,16 +98,16 @@ def reshuffle(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
     if _swept_at_most(result, 1) != ["network"]:
         raise InputError("This figure needs both networks, the original and the reshuffled.")
     ax = axes_for(ax, (5.0, 3.9))
-    reshuffled = result["pc"].sel(network="reshuffled").values
+    reshuffled = result.sel(network="reshuffled")
     original = _averages(result, "pc").sel(network="original")
     mean, low, high = map(float, _bounds(original, "pc"))
-    _histogram(ax, reshuffled, result["p"].values, "pc", RED, "reshuffled")
+    _histogram(ax, reshuffled, "pc", RED, "reshuffled")
     ax.axvline(mean, color=BLUE, linewidth=2, label="original, mean")
     if high > low:
         ax.axvspan(low, high, color=BLUE, alpha=0.22, linewidth=0)
     canvas.legend_below(ax)
-    p_value, count = float(result["p_value"].squeeze()), counted(reshuffled.size, "reshuffle")
-    canvas.title(ax, _selection(result), f"p-value {p_value:.2g} from {count}")
+    p_value, count = float(result["p_value"].squeeze()), counted(reshuffled["pc"].size, "reshuffle")
+    canvas.title(ax, _selection(result), count, f"p-value {p_value:.2g}")
     return ax
 
 
@@ -198,14 +198,18 @@ def _map(
     return ax
 
 
-def _histogram(ax: Axes, values: Any, p: Any, name: str, colour: str, label: str) -> None:
+def _histogram(ax: Axes, result: xr.Dataset, name: str, colour: str, label: str) -> None:
+    values, p = result[name].values, np.sort(result["p"].values)
     known = values[np.isfinite(values)]
     low, high = (known.min(), known.max()) if known.size else (0, 1)
-    # Thresholds lie on the grid of p, and bins that ignored it would look like a comb.
-    on_grid = name != "area" and p.size > 1
-    step = np.median(np.diff(np.sort(p))) if on_grid else (high - low) / 25 or 0.01
+    step = (high - low) / 25 or 0.01
+    if name != "area" and p.size > 1:
+        # Thresholds lie on the grid of p, or of whole nodes. Other bins would look like a comb.
+        step = np.median(np.diff(p))
+        if (one_node := 1 / result.attrs.get("n_nodes", np.inf)) > step:
+            step, low = one_node, one_node * np.ceil(low / one_node - 0.5 - 1e-6)
     width = step * max(1, np.ceil((high - low) / step / 40))
-    edges = low - step / 2 + width * np.arange((high - low + step / 2) // width + 2)
+    edges = low - step * (0.5 - 1e-7) + width * np.arange((high - low + step) // width + 2)
     counts, _ = np.histogram(known, edges)
     ax.stairs(counts, edges, fill=True, color=colour, alpha=0.55, label=label)
     ax.update_datalim([(max(0, low - 3 * step), 0), (min(1, high + 3 * step), 0)])

@@ -69,8 +69,7 @@ def legend_beside(ax: Axes, heading: str | None = None) -> None:
 
 def legend_below(ax: Axes, columns: int = 2) -> None:
     """Under the axis label, a fixed distance away whatever the height of the axes."""
-    font = ax.xaxis.label.get_fontproperties().get_size_in_points()
-    place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 0.42 * font}
+    place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.2}
     ax.legend(**place, ncols=columns, frameon=False, fontsize="small", columnspacing=1.2)
 
 

@@ -54,10 +54,10 @@ def cross_correlation(
     names = Names.of(result["layer"].values, most_labels)
     length = max(LEAST_SIDE, names.height)
     ax = axes_for(ax, (length + names.width + 0.7, length + 1.2 + names.width * names.is_short))
-    top = np.nanmax(values.values, initial=0.01)
+    top = np.nanmax(values.values, initial=0.1)
     image = canvas.heat_map(ax, values.values, cmap="viridis", vmin=0, vmax=top)
     if len(values) <= MOST_WRITTEN:
-        canvas.write_cells(ax, image, ".2f")
+        canvas.write_cells(ax, image, ".3f" if len(values) < 7 else ".2f")
     name_matrix(ax, names)
     what = f"{side}-" * bool(result["directed"].any()) + KINDS[kind]
     key_above(image, ax.inset_axes((0, 1.03, 1, 0.035)), f"NMI of {what} (grey: no value)")

@@ -24,7 +24,7 @@ CAPTIONS = {
     "the tree's cut with as many.",
     "landscape": "All partitions by their number of groups and their q.",
     "stability": "How often two layers fell into one group when the network was resampled; frames "
-    "are the observed groups. A branch's support is the share of resampled trees that hold it. "
+    "are the observed groups. Dots give the share of resampled trees that hold a branch. "
     "Below, the silhouette of each cut against its range in shuffled networks, and the number of "
     "groups that each resample gave.",
     "collapse": "What is left of the largest component as nodes are attacked, from right to left.",
@@ -34,7 +34,8 @@ CAPTIONS = {
     "reshuffle": "The original's threshold among those of its reshuffles. To the right of them, "
     "it is more fragile.",
     "disc": "Nodes at their hidden angle and radius; hubs are larger and nearer the middle. In a "
-    "directed layer, places are out-coordinates, and colour is the in-angle, as on the rim.",
+    "directed layer, places are out-coordinates, and colour is the in-angle, as on the rim, or "
+    "grey if there is none. Layers that could not be embedded are left out.",
     "angles": "Each node's out-angle against its in-angle. Diagonal bands mean that the two are "
     "related; both axes wrap around.",
     "radii": "Each node's out-radius against its in-radius. Hubs have small radii.",

@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Circle
-from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
@@ -59,7 +58,7 @@ def disc(
     rim = {"edgecolors": "#333333", "linewidths": 0 if many else 0.25}
     ax.scatter(*places[placed].T, size.clip(0.3, 120), zorder=3, rasterized=many, **colours, **rim)
     _draw_rim(ax, r[placed], _is_directed(found))
-    what = f"{side}-coordinates, by {other}-angle" if _is_directed(found) else "Undirected"
+    what = f"{side}-coordinates, coloured by {other}-angle" if _is_directed(found) else "Undirected"
     _title(ax, [found], what.capitalize(), f"{len(placed):,} of {len(theta):,} nodes placed")
     return ax
 
@@ -123,6 +122,7 @@ def _against(
         canvas.say_empty(ax, "No node has both")
     ax.spines[:].set_visible(True)
     ax.set_box_aspect(1)
+    ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
     ax.set_xlabel(x_name, **font)
     ax.set_ylabel(y_name, **font)
     _title(ax, layers, f"{count:,} of {len(x):,} nodes have both")
@@ -170,16 +170,19 @@ def _draw_rim(ax: Axes, r: Floats, coloured: bool) -> None:
     ax.add_collection(LineCollection(arcs, colors=colours, lw=width, capstyle="projecting"))
     for text, place in zip(QUARTERS[:4], 1.13 * radius * _unit(turn[:-1:45]), strict=True):
         ax.text(*place, text, size="small", ha="center", va="center")
-    rings = MaxNLocator(4).tick_values(0, radius) if r.size else []
-    halo = [withStroke(linewidth=2, foreground="white")]
-    for ring in (ring for ring in rings if 0 < ring < 0.92 * radius):
+    rings = [at for at in MaxNLocator(3).tick_values(0, radius) if 0 <= at <= radius]
+    for ring in rings[1:]:
         ax.add_artist(Circle((0, 0), ring, fill=False, color=PALE, linewidth=0.7))
-        ax.text(0, ring, f"r = {ring:g}", size=7, ha="center", va="center", path_effects=halo)
     if not r.size:
         canvas.say_empty(ax, "No node has an angle")
-    limits = (-1.22 * radius, 1.22 * radius)
-    ax.set(xlim=limits, ylim=limits, aspect="equal")
-    ax.set_axis_off()
+    edge, bottom = 1.22 * radius, -1.3 * radius
+    ax.set(xlim=(-edge, edge), ylim=(bottom, edge), aspect="equal")
+    # The x axis, from the middle to the rim, is the scale of the radii.
+    ax.spines["left"].set_visible(False)
+    ax.spines["bottom"].set_bounds(0, radius)
+    ax.set(xticks=rings, yticks=[])
+    ax.tick_params(labelsize="small")
+    ax.text(-0.06 * radius, bottom, "radius", size="small", ha="right", va="center")
 
 
 def _draw_edges(ax: Axes, layer: xr.Dataset, net: Multiplex, places: Floats) -> None:

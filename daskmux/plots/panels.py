@@ -36,12 +36,13 @@ def panels(
     chosen = evenly(math.prod(shape), whole_number("most_panels", most_panels, 1))
     columns = _columns(shape, len(chosen))
     rows, of_layers = -(-len(chosen) // columns), "layer" in dims
-    width, height = (3.1, 3.3) if of_layers else (2.7, 2.5)
-    fig = figure_for(fig, (max(4.4, width * columns + 1.3 * (not of_layers)), height * rows + 1))
+    width, height = (3.0, 3.3) if of_layers else (2.7, 2.5)
+    fig = figure_for(fig, (max(4.4, width * columns + 1.3 * (not of_layers)), height * rows + 0.6))
     axes: list[Axes] = []
-    for number, flat in enumerate(chosen, 1):
+    grid = fig.add_gridspec(rows, columns, wspace=0.06, hspace=0.05)
+    for number, flat in enumerate(chosen):
         shared = axes[0] if axes and not of_layers else None
-        axes.append(fig.add_subplot(rows, columns, number, sharex=shared, sharey=shared))
+        axes.append(fig.add_subplot(grid[number], sharex=shared, sharey=shared))
         at = dict(zip(dims, np.unravel_index(flat, shape), strict=True))
         draw(result.isel(at), ax=axes[-1], **options)
 
@@ -55,7 +56,7 @@ def panels(
     left_out = [f"{len(chosen)} of {math.prod(shape):,} panels"] * (len(chosen) < math.prod(shape))
     if lines := _common_title_lines(axes) + left_out:
         font = axes[0].title.get_fontproperties()
-        fig.suptitle("; ".join(lines), fontproperties=font, parse_math=False, wrap=False)
+        fig.suptitle("; ".join(lines), fontproperties=font, parse_math=False)
     return fig
 
 

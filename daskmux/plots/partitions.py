@@ -1,5 +1,7 @@
 """Figures that question a cut: against every other partition, against resamples, against chance."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
 from matplotlib import colormaps
@@ -13,8 +15,6 @@ from daskmux.plots.canvas import BLUE, GREY, RED, axes_for, require
 from daskmux.plots.labels import MOST_LABELS
 from daskmux.plots.reduction import MOST_MARKED, groups_axis
 from daskmux.plots.tree import Tree, cut_step, key_above
-
-MOST_SUPPORTS = 24
 
 
 def optimum(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
@@ -33,13 +33,15 @@ def landscape(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
     ax = axes_for(ax, (6.2, 4.4))
     counts, edges = result["histogram"].values, result["q_edges"].values
     # A bin with one partition must still show on white.
-    greys = ListedColormap(colormaps["Greys"](np.linspace(0.3, 1, 256)))
+    greys = ListedColormap(colormaps["Greys"](np.linspace(0.3, 0.8, 256)))
     mesh = ax.pcolormesh(
         np.arange(len(counts) + 1) + 0.5,
         edges,
         np.ma.masked_equal(counts.T, 0),
         cmap=greys,
         norm=LogNorm(1, max(10, counts.max())),
+        edgecolors="face",
+        linewidth=1 if counts.sum() < 1000 else 0,
         rasterized=True,
     )
     ax.figure.colorbar(mesh, ax=ax, label="partitions in the bin")
@@ -58,10 +60,14 @@ def stability(
     require(result, "together", "stability")
     tree = Tree.of(result, most_labels)
     fig, beside, matrix, key, below = tree.lay_out(fig)
-    written = len(tree.order) <= MOST_SUPPORTS
-    tree.draw(beside, result["branch_support"].values if written else None)
-    canvas.title(beside, "support (%)" * written, fontsize="small")
-    image = tree.draw_matrix(matrix, result["together"].values, cmap="Blues", vmin=0, vmax=1)
+    forks, support = tree.draw(beside), result["branch_support"].values
+    scale: dict[str, Any] = {"cmap": "Blues", "vmin": 0, "vmax": 1}
+    size = 26 if len(forks) <= 24 else 12 if len(forks) <= MOST_LABELS else 2.5
+    dots = {"edgecolors": "black", "linewidths": size / 60, "zorder": 3, "clip_on": False}
+    beside.scatter(*forks.T, s=size, c=support, **dots, **scale)
+    canvas.title(beside, "dots: share with\nthat branch", fontsize="small")
+    beside.title.set_in_layout(False)
+    image = tree.draw_matrix(matrix, result["together"].values, **scale)
     key_above(image, key, f"share of {counted(result.sizes['run'], 'resample')} in one group")
     left, right = below.subplots(1, 2, width_ratios=[3, 2])
     silhouette(result, ax=left)
@@ -84,6 +90,7 @@ def silhouette(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
         canvas.title(ax, f"Against chance: p-value {float(result['silhouette_p']):.2g}")
     if len(scores) == 2:
         canvas.say_empty(ax, "Two layers have\nno silhouette")
+    ax.update_datalim([(1, 0)])
     groups_axis(ax, len(scores))
     ax.set_ylabel("mean silhouette" + ", estimated" * is_estimate(result))
     canvas.legend_below(ax, 3)
@@ -108,7 +115,7 @@ def _best_and_greedy(result: xr.Dataset, ax: Axes) -> None:
 def _group_counts(result: xr.Dataset, ax: Axes, observed: int) -> None:
     found = result["n_groups"].values
     sizes, runs = np.unique(found[found > 0], return_counts=True)
-    ax.bar(sizes, runs, color=BLUE, edgecolor=BLUE, linewidth=0.5)
+    ax.bar(sizes, runs, color=BLUE, edgecolor=BLUE, linewidth=0.5, alpha=0.55)
     ax.axvline(observed, color=RED, linestyle="--", linewidth=1)
     most, fewest = sizes.max(initial=observed), sizes.min(initial=observed)
     margin = max(1.4, 0.05 * (most - fewest))

@@ -49,8 +49,8 @@ class Tree:
         """Of a matrix that has room for the labels, in inches."""
         return max(LEAST_SIDE, self.names.height)
 
-    def draw(self, ax: Axes, support: NDArray[np.float64] | None = None) -> None:
-        """The dendrogram, its root at the left. `support` is written at each merge."""
+    def draw(self, ax: Axes) -> NDArray[np.float64]:
+        """The dendrogram, its root at the left. Gives the place of each merge."""
         count, heights = len(self.order), self.linkage[:, 2]
         x, y = np.concatenate([np.zeros(count), heights]), np.zeros(2 * count - 1)
         y[self.order] = np.arange(count)
@@ -66,14 +66,10 @@ class Tree:
         made, left = heights[: self.step].max(initial=0), heights[self.step :].min(initial=top)
         if made <= left:  # under some linkages a later merge can lie lower, and no line is the cut
             ax.axvline((made + left) / 2, color=RED, linestyle="--", linewidth=1)
-        for merge, share in enumerate(() if support is None else support):
-            if share == share:
-                box = {"facecolor": "white", "edgecolor": "none", "pad": 0.4}
-                place = x[count + merge], y[count + merge]
-                ax.text(*place, f"{100 * share:.0f}", size=6, ha="center", va="center", bbox=box)
         ax.set(xlim=(top, 0), ylim=(count - 0.5, -0.5), yticks=[], xlabel="merge height")
         ax.xaxis.set_major_locator(MaxNLocator(3))
         ax.spines[["left", "top", "right"]].set_visible(False)
+        return np.column_stack([x, y])[count:]
 
     def draw_matrix(self, ax: Axes, values: NDArray[Any], **colours: Any) -> AxesImage:
         """A matrix over layers, with a frame around each group of the cut."""
@@ -142,5 +138,6 @@ def name_matrix(ax: Axes, names: Names) -> None:
 
 def key_above(image: AxesImage, key: Axes, meaning: str) -> None:
     key.figure.colorbar(image, cax=key, orientation="horizontal", ticklocation="top", label=meaning)
+    key.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     key.tick_params(labelsize="small", length=2)
     key.spines[:].set_visible(False)

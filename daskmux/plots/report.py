@@ -1,0 +1,76 @@
+"""A result as one HTML page that needs nothing but itself."""
+
+import base64
+import hashlib
+import io
+import os
+from dataclasses import replace
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import xarray as xr
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+import daskmux
+from daskmux.analyses.registry import summarize
+from daskmux.errors import printable
+from daskmux.io.outputs import new_file
+from daskmux.plots.gallery import CAPTIONS, figures
+from daskmux.plots.report_tables import settings_tables, tables_of
+
+MOST_ROWS = 5_000
+PIXELS_PER_INCH = 110
+RASTER_DPI = 160
+
+
+def report(result: xr.Dataset, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+    """Write a page with a result's findings, figures, tables, method, parameters and versions.
+
+    `path` is a file name or a URL. A file that exists is replaced only with `overwrite`.
+    """
+    with new_file(path, overwrite) as draft:
+        draft.write_text(_page(result, draft.stem), encoding="utf-8")
+
+
+def _page(result: xr.Dataset, name: str) -> str:
+    summary = summarize(result)
+    script = _asset("search.js")
+    environment = jinja2.Environment(
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters["printable"] = printable
+    tables = tables_of(result, summary)
+    return environment.from_string(_asset("report.html")).render(
+        name=name,
+        analysis=result.attrs["analysis"].replace("_", " "),
+        summary=summary,
+        figures=[_figure(name, figure) for name, figure in figures(result).items()],
+        tables=[(replace(table, rows=table.rows[:MOST_ROWS]), len(table.rows)) for table in tables],
+        settings=settings_tables(result),
+        version=daskmux.__version__,
+        style=_asset("report.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "page" / name).read_text(encoding="utf-8")
+
+
+def _figure(name: str, figure: Figure) -> dict[str, Any]:
+    svg = io.BytesIO()
+    # Whatever the user's settings, the picture must hold its own letters and images.
+    with rc_context({"svg.fonttype": "path", "svg.image_inline": True, "svg.hashsalt": name}):
+        figure.savefig(svg, format="svg", dpi=RASTER_DPI, metadata={"Date": None})
+    return {
+        "name": name,
+        "caption": CAPTIONS[name],
+        "width": round(figure.get_figwidth() * PIXELS_PER_INCH),
+        "data": base64.b64encode(svg.getvalue()).decode(),
+    }
