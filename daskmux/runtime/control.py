@@ -41,8 +41,14 @@ class State:
 
     @staticmethod
     def read(location: Location) -> "State | None":
-        found = location.get_json(STATE)
-        return None if found is None else State(**found)
+        return State.parse(location.get(STATE))
+
+    @staticmethod
+    def parse(stored: bytes | None) -> "State | None":
+        try:
+            return State(**json.loads(stored or b""))
+        except ValueError:
+            return None
 
     def write(self, location: Location) -> None:
         location.put_json(STATE, asdict(self))
@@ -63,9 +69,9 @@ def check_wanted(location: Location, mine: State, *keys: str) -> list[bytes | No
     Gives the objects at `keys`, which are fetched in the same round trip.
     """
     found, *objects = location.get_many([STATE, *keys])
-    if not found:
+    current = State.parse(found)
+    if current is None:
         raise FileNotFoundError(f"{location} is gone, or cannot be seen from this machine")
-    current = State(**json.loads(found))
     if not current.is_same_work(mine):
         raise JobError(f"Another process has extended or replaced the job in {location}.")
     current.raise_if_stopped()
@@ -73,11 +79,13 @@ def check_wanted(location: Location, mine: State, *keys: str) -> list[bytes | No
 
 
 def record_failure(location: Location, mine: State, error: BaseException) -> None:
-    """Stop the job with `error`, unless it has stopped already or nothing can be written."""
+    """Stop the job with `error`, if it has not been stopped or resumed since, and if possible."""
+    failed = replace(
+        mine, stopped="failed", error=describe(error), bad_input=isinstance(error, InputError)
+    )
     with suppress(Exception):
-        check_wanted(location, mine)
-        bad_input = isinstance(error, InputError)
-        replace(mine, stopped="failed", error=describe(error), bad_input=bad_input).write(location)
+        if State.read(location) == mine:
+            failed.write(location)
 
 
 def beat(location: Location) -> None:

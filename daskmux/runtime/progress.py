@@ -3,8 +3,11 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from tqdm import tqdm
+
+from daskmux.errors import printable
 
 Advance = Callable[[float], object]
 _FORMAT = "{desc} {percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left"
@@ -19,7 +22,7 @@ def is_shown(progress: bool | None) -> bool:
 
 def tell(message: str, shown: bool) -> None:
     if shown and message:
-        tqdm.write(message, file=sys.stderr)
+        tqdm.write(printable(message), file=_stream())
 
 
 @contextmanager
@@ -31,6 +34,7 @@ def progress_bar(title: str, weights: Iterable[float], shown: bool) -> Iterator[
     is_live = _in_notebook() or sys.stderr.isatty()
     with tqdm(
         desc=title,
+        file=_stream(),
         total=sum(weights) or 1,
         bar_format=_FORMAT if is_live else _LOG_FORMAT,
         mininterval=0.2 if is_live else _SECONDS_PER_LOG_LINE,
@@ -40,6 +44,11 @@ def progress_bar(title: str, weights: Iterable[float], shown: bool) -> Iterator[
         delay=0.3 if is_live else 2,
     ) as bar:
         yield lambda weight: bar.update(min(weight, bar.total - bar.n))
+
+
+def _stream() -> TextIO:
+    """A notebook paints standard error red."""
+    return sys.stdout if _in_notebook() else sys.stderr
 
 
 def _in_notebook() -> bool:

@@ -11,10 +11,13 @@ from zarr.storage import WrapperStore
 
 from daskmux.errors import InputError, JobError
 from daskmux.runtime.chunks import StoredArray, damage_error, is_intact
+from daskmux.runtime.control import STATE, State
 from daskmux.runtime.layout import ROOT, is_finished, require_root
 from daskmux.runtime.location import Location
 from daskmux.runtime.plan import Arrays, Plan
 from daskmux.runtime.provenance import job_attrs
+
+_SMALL_BYTES = 2**21
 
 
 def parameters_of(result: xr.Dataset) -> dict[str, Any]:
@@ -52,7 +55,8 @@ def open_finished(location: Location, chunks: Any = None) -> xr.Dataset:
 def open_lazily(location: Location, *, partial: bool = False, chunks: Any = None) -> xr.Dataset:
     """Open a store as it stands. If `partial`, missing chunks read as NaN or -1."""
     consolidated = is_finished(require_root(location))
-    store = _CheckedStore(location.zarr_store(), location, partial and not consolidated)
+    allow_missing = partial and not consolidated
+    store = _CheckedStore(location.zarr_store(), location, State.read(location), allow_missing)
     backend = xr.backends.ZarrBackendEntrypoint  # naming it spares a search for other engines
     result = xr.open_dataset(
         store,  # type: ignore[arg-type]
@@ -73,29 +77,45 @@ def open_lazily(location: Location, *, partial: bool = False, chunks: Any = None
     return result.drop_encoding()
 
 
+def with_small_loaded(result: xr.Dataset) -> xr.Dataset:
+    """Read all but the large variables, so that they outlast the store's next change."""
+    for variable in result.variables.values():
+        if variable.nbytes <= _SMALL_BYTES:
+            variable.load()
+    return result
+
+
 def _trimmed(result: xr.Dataset, lengths: Mapping[str, str]) -> xr.Dataset:
     known = {dim: int(result[name]) for dim, name in lengths.items()}
     return result.isel({dim: slice(length) for dim, length in known.items() if length >= 0})
 
 
 class _CheckedStore(WrapperStore[Store]):
-    """Refuses a missing or corrupt chunk, where Zarr would read a missing one as fill values."""
+    """Refuses a chunk that is corrupt, of a later job, or missing, which Zarr reads as fill."""
 
-    def __init__(self, store: Store, location: Location, allow_missing: bool) -> None:
+    def __init__(
+        self, store: Store, location: Location, opened: State | None, allow_missing: bool
+    ) -> None:
         super().__init__(store)
         self._location = location
+        self._opened = opened
         self._allow_missing = allow_missing
 
     def _with_store(self, store: Store) -> "_CheckedStore":
-        return _CheckedStore(store, self._location, self._allow_missing)
+        return _CheckedStore(store, self._location, self._opened, self._allow_missing)
 
     async def get(
         self, key: str, prototype: BufferPrototype, byte_range: ByteRequest | None = None
     ) -> Buffer | None:
         found = await self._store.get(key, prototype, byte_range)
-        is_chunk = "c" in key.split("/")[1:] and not key.endswith(ROOT)
-        if not is_chunk or (found is None and self._allow_missing):
+        if "c" not in key.split("/")[1:] or key.endswith(ROOT):
             return found
+        state = await self._store.get(STATE, prototype)
+        now = State.parse(state and state.to_bytes())
+        if self._opened and now and not now.is_same_work(self._opened):
+            raise JobError(f"{self._location} has been extended or replaced. Open it again.")
+        if found is None and self._allow_missing:
+            return None
         if found is None or not is_intact(found.to_bytes()):
             raise damage_error(self._location, key)
         return found

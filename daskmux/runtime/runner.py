@@ -90,7 +90,7 @@ class _Run:
             opened = stores.open_for(location, self.plan, steps, overwrite=overwrite)
         if opened is None:
             tell(f"{location} already holds this result.", self.shown)
-            return xr.Dataset() if detach else results.open_finished(location)
+            return self._result(location, detach)
 
         if (done := len(steps) - len(opened.pending)) > 0:
             tell(f"Resuming: {done:,} of {len(steps):,} tasks are done.", self.shown)
@@ -98,14 +98,19 @@ class _Run:
             blind = executors.workers_blind_to(opened.sink, self.client) if self.client else []
             if detach:
                 self._detach(opened, blind)
-                return xr.Dataset()
-            self._wait_for(opened.pending, opened.sink, opened.finished_root, tasks_write=not blind)
+            else:
+                root = opened.finished_root
+                self._wait_for(opened.pending, opened.sink, root, tasks_write=not blind)
         except BaseException:
             # Status should not call the job running. If it does run elsewhere, it beats again.
             with suppress(Exception):
                 location.delete([control.HEARTBEAT])
             raise
-        return results.open_lazily(location)
+        return self._result(location, detach)
+
+    @staticmethod
+    def _result(location: Location, detach: bool) -> xr.Dataset:
+        return xr.Dataset() if detach else results.with_small_loaded(results.open_lazily(location))
 
     def _checked_steps(self) -> Sequence[Step]:
         steps = resolve(self.plan)

@@ -1,10 +1,12 @@
 import errno
 import json
+import re
 import shutil
 import threading
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import dask
 import numpy as np
@@ -13,7 +15,7 @@ import pytest
 import xarray as xr
 
 import daskmux as dm
-from daskmux.runtime import resources
+from daskmux.runtime import control, resources
 from daskmux.runtime.location import Location
 from tests.runtime.toy import logged_runs, plain, toy
 
@@ -76,6 +78,30 @@ def test_more_runs_compute_only_the_new_ones(store, log):
     for runs in (2, 3, 10, 12, 13):
         xr.testing.assert_identical(toy(store=store, runs=runs, log=log), toy(runs=runs))
     assert logged_runs(log) == list(range(13))
+
+
+def test_an_earlier_result_never_shows_a_later_jobs_values(store):
+    returned, opened = toy(store=store), dm.open(store)
+    toy(store=store, runs=12)
+    xr.testing.assert_identical(returned, toy())
+    with pytest.raises(dm.JobError, match="Open it again"):
+        opened.average.load()
+
+
+def test_an_error_of_an_earlier_attempt_does_not_stop_a_resumed_job(store):
+    with pytest.raises(dm.JobError):
+        toy(store=store, fault="bug")
+    location = Location(store)
+    resumed = control.State(dm.Job(store).spec.job_id, 10, "second")
+    resumed.write(location)
+    control.record_failure(location, replace(resumed, attempt="first"), dm.JobError("cancelled"))
+    assert control.State.read(location) == resumed
+
+
+def test_progress_gives_the_time_left(capsys):
+    with dask.config.set(num_workers=1):
+        toy(pause=0.7, progress=True)
+    assert re.search(r"toy +100%, 00:\d\d gone, 00:00 left", capsys.readouterr().err)
 
 
 def test_fewer_runs_come_from_the_store_and_leave_it_alone(store, log):

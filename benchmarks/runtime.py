@@ -1,0 +1,246 @@
+"""The cost of starting, of worker processes, and of each task beside its kernel."""
+
+import itertools
+import os
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+import daskmux as dm
+from benchmarks.harness import Row, case, cores, in_new_process, long_case, path_from, seconds
+from benchmarks.projection import Costs, efficiency
+from daskmux.analyses.registry import plan_for
+from daskmux.runtime.location import Location
+from daskmux.runtime.runner import Target, execute
+from daskmux.runtime.steps import resolve
+from tests.service.processes import serving
+
+ROUND_TRIPS = 4
+"""To the store, one after another, in a task: two checks, its chunks, and its mark."""
+LATENCIES = {"shared disk, 1 ms": 0.001, "object storage, 20 ms": 0.02}
+_counts = Counter()
+
+
+@case
+def start_up():
+    """The command line's fixed costs, against importing the libraries alone."""
+
+    def best(*arguments, cwd=None):
+        return min(in_new_process(arguments, cwd)[0] for _ in range(5))
+
+    heavy = "import xarray, dask.distributed"
+    yield Row("--help", best("-m", "daskmux", "--help"), best("-c", heavy), heavy)
+    noordin = path_from("DASKMUX_DATA") / "noordin/file_list"
+    command = ["-m", "daskmux", "reduce", noordin, "--quiet", "--overwrite"]
+    needed = "import click, dask.threaded, numba, scipy.cluster.hierarchy, xarray, zarr"
+    with tempfile.TemporaryDirectory() as folder:
+        in_new_process(command, folder)
+        yield Row("reduce Noordin", best(*command, cwd=folder), best("-c", needed), needed)
+
+
+@case
+def first_run():
+    """A reduction with no kernel compiled yet."""
+    with tempfile.TemporaryDirectory() as folder:
+        before = dict(os.environ)
+        os.environ["NUMBA_CACHE_DIR"] = folder
+        noordin = path_from("DASKMUX_DATA") / "noordin/file_list"
+        wall, _ = in_new_process(["-m", "daskmux", "reduce", noordin, "--quiet"], folder)
+        os.environ.clear()
+        os.environ.update(before)
+    yield Row("reduce Noordin, empty cache", wall)
+
+
+@contextmanager
+def _cluster():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        with (
+            serving(folder / "cluster.json", "--workers", 2, stderr=sys.stderr) as server,
+            dm.connect(folder / "cluster.json") as client,
+        ):
+            yield client, psutil.Process(server.pid), folder
+
+
+def _jobs():
+    """For each analysis, a call by size: 0 to time its kernels, 1 as usual, 10 for ten times."""
+    fao = dm.read(path_from("DASKMUX_DATA") / "fao/fao_trade_multiplex.edges")
+    few = fao.select(layers=fao.layers[:60])
+    model = dm.GeometricModel(n=10_000)
+
+    def trade(size):
+        count = {0: 120, 1: 364, 10: 1151}[size]  # pairs grow as the square
+        layers = {k: fao.adjacency(fao.layers[k % 364]).copy() for k in range(count)}
+        for k, layer in layers.items():
+            layer.data = np.random.default_rng(k).uniform(1, 2, layer.nnz)
+        return dm.Multiplex.from_matrices(layers, directed=True)
+
+    def geometric(size):
+        return dm.GeometricModel(n=5000, layers={0: 1, 1: 10, 10: 100}[size])
+
+    def layers(size):
+        return fao.select(layers=fao.layers[: {0: 14, 1: 16, 10: 17}[size]])
+
+    def runs(size, sample, usual):
+        return usual * size or sample
+
+    return {
+        "reduce, 364 and 1,151 layers": lambda size: (dm.reduce, trade(size), {}),
+        "exhaustive, 16 and 17 layers": lambda size: (
+            dm.exhaustive,
+            layers(size),
+            {"landscape": True},
+        ),
+        "stability, 100 and 1,000 runs of FAO": lambda size: (
+            dm.stability,
+            fao if size else few,
+            {"runs": runs(size, 8, 100), "null_runs": 19 * bool(size)},
+        ),
+        "robustness, 10^5 and 10^6 runs at N = 10,000": lambda size: (
+            dm.robustness,
+            model,
+            {"runs": runs(size, 10, 10_000), "sweep": {"g": np.linspace(0, 0.9, 10).tolist()}},
+        ),
+        "embed, 10 and 100 layers of 5,000": lambda size: (dm.embed, geometric(size).sample(), {}),
+        "correlation, 10 and 32 layers of 5,000": lambda size: (
+            dm.correlation,
+            dm.GeometricModel(n=5000, layers={0: 2, 1: 10, 10: 32}[size]).coordinates(),
+            {},
+        ),
+    }
+
+
+class _Planned(Exception):
+    pass
+
+
+def _plan(analysis, source, parameters):
+    def stop(spec):
+        raise _Planned(spec)
+
+    try:
+        analysis(source, store=Target(stop), **parameters)
+    except _Planned as planned:
+        spec = planned.args[0]
+    began = time.perf_counter()
+    return plan_for(spec), time.perf_counter() - began
+
+
+def _zeros(shared, region, inputs, variables):
+    _counts["first"] = _counts["first"] or time.time()
+    return {name: np.zeros([len(region[dim]) for dim in dims]) for name, dims in variables.items()}
+
+
+def _hollow(plan):
+    """The same tasks, reads and writes, with no kernel inside."""
+
+    def hollow(stage):
+        args = ({name: plan.variables[name].dims for name in stage.writes},)
+        tasks = [replace(task, args=args, memory=0) for task in stage.tasks]
+        return replace(stage, function=_zeros, tasks=tasks)
+
+    return replace(plan, stages=list(map(hollow, plan.stages)))
+
+
+def _count_store_operations():
+    get, put = Location._get, Location.put
+
+    def counted_get(location, key):
+        _counts["operations"] += 1
+        return get(location, key)
+
+    def counted_put(location, objects, **options):
+        _counts["operations"] += len(objects)
+        put(location, objects, **options)
+
+    Location._get, Location.put = counted_get, counted_put
+
+
+def _take_counts():
+    taken = {**_counts, "cpu": time.process_time()}
+    _counts.clear()
+    return taken
+
+
+def _overheads(plan, client, scheduler, store):
+    """Run a plan without its kernels. Give the wait for its first task, and costs per task."""
+
+    def totals():
+        counts = list(client.run(_take_counts).values())
+        return counts, {
+            "scheduler": sum(scheduler.cpu_times()[:2]),
+            "worker": sum(each["cpu"] for each in counts),
+            "sent": psutil.net_io_counters(pernic=True)["lo"].bytes_sent,
+        }
+
+    hollow, (_, before), began = _hollow(plan), totals(), time.time()
+    execute(hollow, store=store, client=client, overwrite=True, progress=False)
+    counts, after = totals()
+    spent = {name: after[name] - before[name] for name in after}
+    spent["operations"] = sum(each.get("operations", 0) for each in counts)
+    spent["written"] = sum(
+        np.prod(plan.shapes[name]) * np.dtype(variable.dtype).itemsize
+        for name, variable in plan.variables.items()
+    )
+    n_tasks = sum(len(stage.tasks) for stage in plan.stages)
+    first = min(each["first"] for each in counts if each.get("first"))
+    return first - began, {name: total / n_tasks for name, total in spent.items()}
+
+
+def _kernel_scale(job):
+    plan, _ = _plan(*job)
+    with cores(1):
+        measured = seconds(lambda: execute(plan, progress=False), repeats=2)
+    return measured / sum(step.task.seconds for step in resolve(plan))
+
+
+@long_case
+def many_workers():
+    """Each task's cost beside its kernel, and from it a projection to 10, 100 and 1,000 workers."""
+    jobs = {what: job for what, job in _jobs().items() if os.environ.get("ONLY", "") in what}
+    scales = {what: _kernel_scale(job(0)) for what, job in jobs.items()}
+    with _cluster() as (client, scheduler, folder):
+        client.run(_count_store_operations)
+        for (what, job), size in itertools.product(jobs.items(), (1, 10)):
+            plan, planning = _plan(*job(size))
+            wait, each = _overheads(plan, client, scheduler, folder / f"{plan.spec.job_id}-{size}")
+            steps, scale = resolve(plan), scales[what]
+            note = (
+                f"{len(steps):,} tasks, the first after {planning + wait:.2f} s; for each, "
+                f"scheduler {each['scheduler'] * 1e3:.2f} ms, worker {each['worker'] * 1e3:.1f} ms, "
+                f"{each['sent'] / 1e3:.1f} kB sent, {each['written'] / 1e3:.1f} kB written, "
+                f"{each['operations']:.1f} store operations; projected efficiency"
+            )
+            for store, latency in LATENCIES.items():
+                worker = each["worker"] + ROUND_TRIPS * latency
+                costs = Costs(planning + wait, each["scheduler"], worker, scale)
+                shares = (f"{efficiency(steps, costs, count):.0%}" for count in (10, 100, 1000))
+                note += f" ({store}: {', '.join(shares)})"
+            kernels = scale * sum(step.task.seconds for step in steps)
+            yield Row(f"{what}: {size}x, kernel time projected", kernels, note=note)
+
+
+@case
+def worker_processes():
+    """FAO on two worker processes, once they are up, against two threads."""
+    fao = dm.read(path_from("DASKMUX_DATA") / "fao/fao_trade_multiplex.edges")
+    few = fao.select(layers=fao.layers[:100])
+
+    def reduce(net, **options):
+        return seconds(lambda: dm.reduce(net, overwrite=True, progress=False, **options))
+
+    with cores(2), tempfile.TemporaryDirectory() as folder:
+        reduce(few)
+        on_threads = {"in memory": reduce(fao), "into a store": reduce(fao, store=folder)}
+    with _cluster() as (client, _, folder):
+        reduce(few, client=client)
+        for what, store in {"in memory": None, "into a store": folder / "fao"}.items():
+            on_workers = reduce(fao, client=client, store=store)
+            yield Row(f"FAO, {what}", on_workers, on_threads[what], "two threads")
