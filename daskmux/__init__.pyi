@@ -17,6 +17,8 @@ from .analyses.synthetic import planted_multiplex as planted_multiplex
 from .analyses.synthetic import rewired_multiplex as rewired_multiplex
 from .errors import InputError as InputError
 from .errors import JobError as JobError
+from .io.exporting import export as export
+from .io.graphs import to_networkx as to_networkx
 from .io.reading import read as read
 from .io.writing import write as write
 from .jobs import Job as Job

@@ -22,6 +22,11 @@ def fast_kernel(function: Function) -> Function:
     return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
+def lean_kernel(function: Function) -> Function:
+    """Like `kernel`, for code that allocates nothing: it skips the reference counts of arrays."""
+    return _compile(function, _nrt=False)
+
+
 def inline(function: Function) -> Function:
     """A small helper that is pasted into the kernels that call it."""
     return _compile(function, inline="always")
