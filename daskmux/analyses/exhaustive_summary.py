@@ -1,5 +1,6 @@
 """An exhaustive search in words: the optimum, and what the greedy tree lost against it."""
 
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ def summarize(result: xr.Dataset) -> Summary:
         headline=f"The best partition of {facts['n_layers']} layers has "
         f"{counted(facts['n_groups'], 'group')} (q = {facts['q_max']:.6f})",
         findings=[*_tree_findings(facts), _lump_finding(facts), *wording.input_findings(result)],
-        tables=_tables(facts),
+        tables=_tables(result, facts),
         values=facts,
         method=_method(result),
         citations=[wording.CITATION],
@@ -63,7 +64,7 @@ def _tree_findings(facts: dict[str, Any]) -> list[str]:
     if n_beaten := np.count_nonzero(gaps > trees.TIE):
         findings.append(
             f"At {n_beaten} of the {facts['n_layers']} numbers of groups, another partition beats "
-            f"the tree's; by the most, {gaps.max():.6f}, at {gaps.argmax() + 1}."
+            f"the tree's. The gap is widest, {gaps.max():.6f}, with {gaps.argmax() + 1} groups."
         )
     return findings
 
@@ -80,16 +81,35 @@ def _lump_finding(facts: dict[str, Any]) -> str:
     )
 
 
-def _tables(facts: dict[str, Any]) -> list[Table]:
+def _tables(result: xr.Dataset, facts: dict[str, Any]) -> list[Table]:
+    labels = result["layer"].values.tolist()
+    # A partition must be told from the next in one line, so long labels give way to letters.
+    lettered = len("; ".join(map(str, labels))) > 60
+    names = dict(zip(labels, ascii_uppercase if lettered else map(str, labels), strict=False))
+
+    def merged(row: dict[str, Any]) -> str:
+        groups = [[names[label] for label in group] for group in row["groups"] if len(group) > 1]
+        return " ".join(f"[{('' if lettered else '; ').join(group)}]" for group in groups) or "none"
+
+    columns = {
+        **({"key": list(names.values())} if lettered else {}),
+        "layer": labels,
+        "entropy": result["entropy"].values.round(3).tolist(),
+        "best group": result["group"].values.tolist(),
+        "tree's group": result["greedy_group"].values.tolist(),
+    }
     optima = [
-        [row["n_groups"], _fixed(row["best_q"]), _fixed(row["greedy_q"]), _merged(row["groups"])]
+        [row["n_groups"], _fixed(row["best_q"]), _fixed(row["greedy_q"]), merged(row)]
         for row in facts["by_n_groups"]
     ]
     header = ["groups", "best q", "tree's q", "merged in the best"]
-    tables = [Table("The best partition for each number of groups", header, optima)]
+    tables = [
+        Table("Layers", list(columns), list(zip(*columns.values(), strict=True))),
+        Table("The best partition for each number of groups", header, optima),
+    ]
     if "top" in facts:
         top = [
-            [rank, _fixed(row["q"]), len(row["groups"]), _merged(row["groups"])]
+            [rank, _fixed(row["q"]), len(row["groups"]), merged(row)]
             for rank, row in enumerate(facts["top"], 1)
         ]
         tables.append(Table("The best partitions", ["rank", "q", "groups", "merged"], top))
@@ -98,11 +118,6 @@ def _tables(facts: dict[str, Any]) -> list[Table]:
 
 def _fixed(q: float) -> float:
     return round(float(q), 6) + 0.0
-
-
-def _merged(groups: list[list[Any]]) -> str:
-    merged = [group for group in groups if len(group) > 1]
-    return " ".join(f"[{wording.listed(group, 70 // len(merged))}]" for group in merged) or "none"
 
 
 def _method(result: xr.Dataset) -> str:

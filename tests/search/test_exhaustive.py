@@ -164,6 +164,14 @@ def test_empty_layers_are_named_and_do_not_count_toward_the_limit():
     assert "Left out, for having no edge: 1; 2" in str(dm.summarize(result))
 
 
+def test_the_summary_tells_partitions_apart_however_long_the_labels():
+    matrices = np.random.default_rng(0).random((6, 8, 8))
+    net = networks.from_upper(matrices, layers=[f"{'very ' * 9}long {k}" for k in range(6)])
+    layers, _, top = dm.summarize(dm.exhaustive(net, landscape=True, top=203)).tables
+    assert [row[:2] for row in layers.rows] == list(zip("ABCDEF", net.layers, strict=True))
+    assert len({row[-1] for row in top.rows}) == 203
+
+
 def test_the_command_announces_the_work_and_explains_the_lump(cli, caplog):
     dm.write(NETWORKS["nine"](), "net.mpx")
     with caplog.at_level(logging.INFO, "daskmux"):
