@@ -1,6 +1,18 @@
-"""`python -m daskmux` is the `daskmux` command."""
+"""The entry point of the `daskmux` command, and of `python -m daskmux`."""
+
+import atexit
+import gc
 
 from daskmux.cli import main
 
-if __name__ == "__main__":
+
+def run() -> None:
+    # Imports make many objects that last. Searching them for garbage, as they load and again at
+    # exit, takes a third of a short job's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     main(prog_name="daskmux")
+
+
+if __name__ == "__main__":
+    run()

@@ -69,8 +69,8 @@ def open_lazily(location: Location, *, partial: bool = False, chunks: Any = None
         decode_timedelta=False,
     )
     # As in a result in memory: NetCDF and others cannot write NumPy's variable-length strings.
-    labels = {dim: at.astype(object) for dim, at in result.coords.items() if at.dtype.kind == "T"}
-    result = result.assign_coords(labels)
+    text = [dim for dim, labels in result.coords.items() if labels.dtype.kind == "T"]
+    result = result.assign_coords({dim: result[dim].values.astype(object) for dim in text})
     result = _trimmed(result, json.loads(result.attrs["daskmux_lengths"]))
     result.attrs = {k: v for k, v in result.attrs.items() if not k.startswith("daskmux_")}
     # The store's chunks and codecs would otherwise bind whatever the user saves from the result.
