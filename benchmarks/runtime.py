@@ -22,8 +22,6 @@ from daskmux.runtime.runner import Target, execute
 from daskmux.runtime.steps import resolve
 from tests.service.processes import serving
 
-ROUND_TRIPS = 4
-"""To the store, one after another, in a task: two checks, its chunks, and its mark."""
 LATENCIES = {"shared disk, 1 ms": 0.001, "object storage, 20 ms": 0.02}
 _counts = Counter()
 
@@ -169,13 +167,18 @@ def _take_counts():
     return taken
 
 
+def _intake_seconds(dask_scheduler):
+    return dask_scheduler.digests_total["update-graph-duration"]
+
+
 def _overheads(plan, client, scheduler, store):
     """Run a plan without its kernels. Give the wait for its first task, and costs per task."""
 
     def totals():
         counts = list(client.run(_take_counts).values())
         return counts, {
-            "scheduler": sum(scheduler.cpu_times()[:2]),
+            # Taking in the graph is part of the wait for the first task.
+            "scheduler": sum(scheduler.cpu_times()[:2]) - client.run_on_scheduler(_intake_seconds),
             "worker": sum(each["cpu"] for each in counts),
             "sent": psutil.net_io_counters(pernic=True)["lo"].bytes_sent,
         }
@@ -208,6 +211,8 @@ def many_workers():
     scales = {what: _kernel_scale(job(0)) for what, job in jobs.items()}
     with _cluster() as (client, scheduler, folder):
         client.run(_count_store_operations)
+        for job in jobs.values():  # so that workers have done their imports
+            _overheads(_plan(*job(0))[0], client, scheduler, folder / "warm")
         for (what, job), size in itertools.product(jobs.items(), (1, 10)):
             plan, planning = _plan(*job(size))
             wait, each = _overheads(plan, client, scheduler, folder / f"{plan.spec.job_id}-{size}")
@@ -219,9 +224,11 @@ def many_workers():
                 f"{each['operations']:.1f} store operations; projected efficiency"
             )
             for store, latency in LATENCIES.items():
-                worker = each["worker"] + ROUND_TRIPS * latency
-                costs = Costs(planning + wait, each["scheduler"], worker, scale)
-                shares = (f"{efficiency(steps, costs, count):.0%}" for count in (10, 100, 1000))
+                per_operation = each["worker"] / each["operations"]
+                costs = Costs(planning + wait, each["scheduler"], per_operation, latency, scale)
+                shares = (
+                    f"{efficiency(plan, steps, costs, count):.0%}" for count in (10, 100, 1000)
+                )
                 note += f" ({store}: {', '.join(shares)})"
             kernels = scale * sum(step.task.seconds for step in steps)
             yield Row(f"{what}: {size}x, kernel time projected", kernels, note=note)

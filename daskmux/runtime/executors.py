@@ -3,6 +3,7 @@
 import asyncio
 import pkgutil
 import sys
+import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
@@ -88,9 +89,8 @@ def detach(graph: Graph, client: "Client") -> None:
 
     futures = _submit(graph, [graph.last], client)
     fire_and_forget(futures)
-    # Messages arrive in order, but a graph is unpacked on the side, so ask until it is known.
     while futures[0].status == "pending" and not client.run_on_scheduler(_is_kept, graph.last):
-        client.sync(_pause)
+        time.sleep(0.05)
 
 
 def check_installations(client: "Client", shown: bool) -> None:
@@ -164,8 +164,4 @@ async def _touch(location: Location, key: str) -> None:
 
 def _is_kept(key: Any, dask_scheduler: Any) -> bool:
     task = dask_scheduler.tasks.get(key)
-    return task is not None and bool(task.run_spec)
-
-
-async def _pause() -> None:
-    await asyncio.sleep(0.05)
+    return bool(task) and any(by.client_key == "fire-and-forget" for by in task.who_wants or ())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dask.task_spec import DataNode, Task, TaskRef
+from dask.tokenize import normalize_token
 
 from daskmux.runtime import tasks
 from daskmux.runtime.plan import Plan
@@ -13,6 +14,15 @@ from daskmux.runtime.sinks import Output, Sink
 from daskmux.runtime.steps import Read, Step
 
 Key = tuple[str, int]
+
+
+class _Nodes(dict[Key, Any]):
+    """Dask hashes a plain dict whole, which takes most of the time of submitting it."""
+
+
+@normalize_token.register(_Nodes)  # type: ignore[untyped-decorator]
+def _first_key(nodes: _Nodes) -> Key:
+    return next(iter(nodes))  # keys are unique to their graph
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,7 @@ def build(
 ) -> Graph:
     """If `tasks_write`, tasks meet in the sink. Otherwise their arrays travel through Dask."""
     token = uuid.uuid4().hex
-    nodes: dict[Key, Any] = {}
+    nodes = _Nodes()
     keys: dict[Step | Read, Key] = {}
     outputs = {}
 

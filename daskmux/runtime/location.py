@@ -17,7 +17,8 @@ from zarr.storage import FsspecStore, LocalStore
 from daskmux.errors import InputError, without_secrets
 
 Item = TypeVar("Item")
-_AT_ONCE = 32
+AT_ONCE = 64
+"""Objects that are in transit together."""
 
 
 class Location:
@@ -108,7 +109,7 @@ def _for_each(
     async def together(batch: Sequence[str]) -> list[Item]:
         return await asyncio.gather(*map(action, batch))
 
-    batches = (keys[start : start + _AT_ONCE] for start in range(0, len(keys), _AT_ONCE))
+    batches = (keys[start : start + AT_ONCE] for start in range(0, len(keys), AT_ONCE))
     return [result for batch in batches for result in sync(together(batch))]
 
 
