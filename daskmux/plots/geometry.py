@@ -144,7 +144,7 @@ def _is_directed(layer: xr.Dataset) -> bool:
 def _title(ax: Axes, layers: list[xr.Dataset], *lines: str) -> None:
     labels = [one["layer"].item() for one in layers]
     texts, font = literal([f"Layer {at}" if isinstance(at, int) else at for at in labels], 32)
-    canvas.title(ax, *texts, *lines, **font)
+    canvas.title(ax, *texts, *lines, pad=10, **font)
 
 
 def _dot_size(count: int) -> float:

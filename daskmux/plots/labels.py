@@ -36,7 +36,7 @@ class Names:
     @cached_property
     def width(self) -> float:
         """Of the widest label, in inches."""
-        font = font_manager.FontProperties(self.font["family"], size=self.font["size"])
+        font = font_manager.FontProperties(family=self.font["family"], size=self.font["size"])
         measure = text_to_path.get_text_width_height_descent
         return max(measure(text, font, ismath=False)[0] for text in self.texts) / 72
 
@@ -64,7 +64,7 @@ def literal(labels: Iterable[Any], longest: int = LONGEST) -> tuple[list[str], d
     """The labels as they can be drawn, and the text properties to draw them with."""
     texts = [printable(str(label)) for label in labels]
     families = list(rcParams["font.family"])
-    usual = font_manager.findfont(font_manager.FontProperties(families))
+    usual = font_manager.findfont(font_manager.FontProperties(family=families))
     others = {c: _family_with(c) for c in set("".join(texts)) if ord(c) not in _letters(usual)}
     # Code points keep labels apart, where Matplotlib would draw equal boxes and warn of each.
     spelled = {ord(c): f"<{ord(c):04X}>" for c, family in others.items() if family is None}
