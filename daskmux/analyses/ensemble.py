@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from daskmux.analyses.model import GeometricModel
+from daskmux.analyses.model import MOST_RUNS, GeometricModel
 from daskmux.errors import InputError, one_of, real_number, whole_number
 from daskmux.kernels.cascades.runs import GIVEN, Rule, attacked_at
 from daskmux.network import Label, Multiplex
@@ -114,7 +114,7 @@ def ensemble_spec(
         "attack": _checked("attack", attack) if order is None else GIVEN,
         "coupling": _checked("coupling", coupling),
         "p": _checked_grid(p),
-        "runs": whole_number("runs", runs, 1, 10**8),
+        "runs": whole_number("runs", runs, 1, MOST_RUNS),
         "seed": whole_number("seed", seed),
     }
     axes = _checked_sweep(sweep, isinstance(subject, GeometricModel))

@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from daskmux.analyses.ensemble import Point
+from daskmux.analyses.model import MOST_COPIES
 from daskmux.errors import InputError
 from daskmux.kernels.cascades.graph import Graph, Ids, build_graph
-from daskmux.kernels.cascades.runs import Run, attacked_at, run_attack
-from daskmux.kernels.geometric.reshuffle import draw_reshuffle
+from daskmux.kernels.cascades.runs import Run, attacked_at, draw_reshuffle, run_attack
 from daskmux.runtime.plan import RUN, Arrays, Region, Spec
 
-MOST_COPIES = 10**9
 SHORTEST_TASK, LONGEST_TASK = 0.1, 2.0
-NANOSECONDS_PER_EDGE = {"weak": 15, "strong": 40, "mutual": 120, "giant": 200, "model": 60}
+NANOSECONDS_PER_EDGE = {"weak": 15, "strong": 40, "mutual": 120, "giant": 200, "model": 40}
 
 
 @dataclass(frozen=True)
@@ -43,14 +42,13 @@ class Ensemble:
     def graph(self, point: Point, run: int) -> Graph:
         n, layers, _ = self.size(point)
         if point.model:
-            sources, targets = zip(*point.model.edges(self.seed, run), strict=True)
-            offsets, directed = np.cumsum([0, *map(len, sources)]), np.ones(layers, bool)
-            source, target = np.concatenate(sources), np.concatenate(targets)
+            offsets, source, target = point.model.edges(self.seed, run)
+            directed = np.ones(layers, bool)
         else:
             offsets, directed = self.inputs["offsets"].copy(), self.inputs["directed"] != 0
             source, target = self.inputs["source"], self.inputs["target"]
             if point.reshuffled:
-                target = draw_reshuffle(self.seed, run, n)[target]
+                target = draw_reshuffle(self.seed, run, n).take(target)
         strong = point.rule.connectivity == "strong"
         return build_graph(n, offsets, _ids(source), _ids(target), directed, strong)
 
@@ -59,7 +57,7 @@ class Ensemble:
         return run_attack(graph, point.rule, attacked, self.seed, run, given)
 
 
-def _ids(positions: NDArray[np.int32]) -> Ids:
+def _ids(positions: NDArray[Any]) -> Ids:
     """Always read-only, since a kernel is compiled anew for each kind of array."""
     ids = positions.view(np.uint32)
     ids.flags.writeable = False
@@ -106,7 +104,7 @@ def cost_of(ensemble: Ensemble, point: Point) -> Cost:
 def runs_per_chunk(dearest: float, n_p: int) -> int:
     """Enough to be worth a stored object, and few enough that 100 runs keep some cores busy."""
     runs = max(min(25, 1 / dearest), SHORTEST_TASK / 2 / dearest)
-    return max(1, min(int(runs), 2**17 // n_p))
+    return max(1, min(int(runs), 2**15 // n_p))
 
 
 def run_spans(runs: int, chunk: int, seconds: float) -> Iterator[range]:

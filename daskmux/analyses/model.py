@@ -1,7 +1,9 @@
 """The directed geometric model, as users set it up and draw from it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +11,8 @@ import numpy as np
 from daskmux.analyses.reciprocity import RECIPROCITY, reciprocity
 from daskmux.analyses.summary import Summary, Table
 from daskmux.errors import InputError, real_number, whole_number
+from daskmux.kernels.draws import key_of
+from daskmux.kernels.geometric.bands import Ints
 from daskmux.kernels.geometric.coordinates import (
     IN,
     OUT,
@@ -18,8 +22,7 @@ from daskmux.kernels.geometric.coordinates import (
     draw_coordinates,
     radii,
 )
-from daskmux.kernels.geometric.edges import Ints, draw_edges
-from daskmux.kernels.streams import stream
+from daskmux.kernels.geometric.edges import Keys, draw_edges, ends_of
 from daskmux.network import Multiplex
 
 if TYPE_CHECKING:
@@ -30,6 +33,7 @@ PerLayer = float | Sequence[float]
 FULL_CORRELATION = 0.99
 MOST_COPIES = 10**9
 MOST_EDGES = 2 * 10**9
+MOST_RUNS = 10**8
 
 COORDINATES = {
     "theta_out": "angle of the node as a source, in radians",
@@ -83,18 +87,17 @@ class GeometricModel:
 
     def sample(self, seed: int = 0, run: int = 0) -> Multiplex:
         """Draw a network. It is the one that `robustness` attacks in that run, with that seed."""
-        sources, targets = zip(*self.edges(seed, run), strict=True)
-        layer = np.repeat(np.arange(self.layers, dtype=np.int32), [len(ends) for ends in sources])
-        source, target = np.concatenate(sources), np.concatenate(targets)
-        return Multiplex.from_edges(
-            layer, source, target, nodes=self.n, layers=self.layers, directed=True
-        )
+        offsets, source, target = self.edges(*_checked_draw(seed, run), ordered=True)
+        labels = tuple(range(self.n)), tuple(range(self.layers))
+        directed, weight = (True,) * self.layers, np.ones(len(source))
+        return Multiplex(*labels, directed, offsets, source, target, weight)
 
     def coordinates(self, seed: int = 0, run: int = 0) -> "xr.Dataset":
         """The hidden coordinates behind `sample(seed, run)`, named as `embed` names them."""
         import xarray as xr
 
-        by_layer = [_describe(law, drawn) for law, drawn, _ in self._draw(seed, run)]
+        seed, run = _checked_draw(seed, run)
+        by_layer = [_describe(law, self._place(seed, run, k)) for k, law in enumerate(self._laws)]
         variables = {}
         for name, meaning in COORDINATES.items():
             values = np.array([layer[name] for layer in by_layer])
@@ -103,19 +106,24 @@ class GeometricModel:
         variables["reciprocity"] = (("layer",), shares, {"long_name": RECIPROCITY})
         return xr.Dataset(variables, {"layer": np.arange(self.layers), "node": np.arange(self.n)})
 
-    def edges(self, seed: int = 0, run: int = 0) -> Iterator[tuple[Ints, Ints]]:
-        """The sources and targets of each layer of `sample(seed, run)`, unsorted."""
-        for law, drawn, rng in self._draw(seed, run):
-            yield draw_edges(rng, drawn, law.beta, law.mean_degree)
+    def edges(self, seed: int, run: int, ordered: bool = False) -> tuple[Keys, Ints, Ints]:
+        """The `offsets`, `source` and `target` of `sample(seed, run)`, unsorted unless asked."""
+        layers = []
+        for layer, law in enumerate(self._laws):
+            drawn, key = self._place(seed, run, layer), key_of(seed, "edges", layer, self.n, law)
+            layers.append(draw_edges(key, run, drawn, law.beta, law.mean_degree))
+            if ordered:
+                layers[-1].sort()
+        offsets = np.array([0, *accumulate(map(len, layers))])
+        return offsets, *ends_of(np.concatenate(layers))
 
-    def _draw(
-        self, seed: int, run: int
-    ) -> Iterator[tuple[LayerLaw, Coordinates, np.random.Generator]]:
-        seed, run = whole_number("seed", seed), whole_number("run", run)
-        for layer in range(self.layers):
-            law = self._law(layer)
-            rng = stream(seed, "layer", layer, self.n, law, run)
-            yield law, draw_coordinates(rng, self.n, law), rng
+    def _place(self, seed: int, run: int, layer: int) -> Coordinates:
+        law = self._laws[layer]
+        return draw_coordinates(key_of(seed, "coordinates", layer, self.n, law), run, self.n, law)
+
+    @cached_property
+    def _laws(self) -> list[LayerLaw]:
+        return [self._law(layer) for layer in range(self.layers)]
 
     def _law(self, layer: int) -> LayerLaw:
         values = (getattr(self, name) for name in LayerLaw._fields)
@@ -160,6 +168,10 @@ def summarize_sample(net: Multiplex, truth: "xr.Dataset") -> Summary:
     table = Table("Layers", list(columns), list(zip(*columns.values(), strict=True)))
     headline = f"Drew {edges.sum():,} directed edges among {n:,} nodes."
     return Summary(headline, tables=[table], values={"n_nodes": n, **columns})
+
+
+def _checked_draw(seed: int, run: int) -> tuple[int, int]:
+    return whole_number("seed", seed), whole_number("run", run, 0, MOST_RUNS)
 
 
 def _describe(law: LayerLaw, drawn: Coordinates) -> dict[str, Any]:

@@ -16,8 +16,9 @@ from daskmux.analyses.ensemble import (
     sweep_labels,
 )
 from daskmux.analyses.ensemble_runs import Ensemble
+from daskmux.analyses.model import MOST_RUNS
 from daskmux.errors import InputError, whole_number
-from daskmux.kernels.geometric.reshuffle import draw_reshuffle
+from daskmux.kernels.cascades.runs import draw_reshuffle
 from daskmux.network import Label, Multiplex
 from daskmux.network_labels import listed
 from daskmux.runtime.layout import read_spec
@@ -55,7 +56,7 @@ def replay(source: Subject | str | os.PathLike[str], run: int = 0, **parameters:
         run = whole_number("run", run, 0, spec.parameters["runs"] - 1)
         return _draw(spec, _point_at(spec, parameters), run)
     spec = ensemble_spec("robustness", source, **parameters)
-    return _draw(spec, _point_at(spec, {}), whole_number("run", run))
+    return _draw(spec, _point_at(spec, {}), whole_number("run", run, 0, MOST_RUNS))
 
 
 def _point_at(spec: Spec, labels: dict[str, Any]) -> Point:

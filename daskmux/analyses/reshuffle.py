@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from daskmux.analyses import robustness
+from daskmux.analyses import ensemble_plan
 from daskmux.analyses import robustness_summary as words
 from daskmux.analyses.ensemble import Attack, Reshuffled, Sweep, axes_of, ensemble_spec
 from daskmux.analyses.summary import Summary, Table
@@ -55,11 +55,11 @@ def reshuffle_test(
 
 
 def plan(spec: Spec) -> Plan:
-    both = robustness.plan(spec)
+    both = ensemble_plan.plan(spec)
     shape = {name: both.sizes[name] for name in axes_of(spec.parameters) if name != "network"}
-    tile = robustness.tile_of(shape, robustness.POINTS_PER_BLOCK)
+    tile = ensemble_plan.tile_of(shape, 8)
     meaning = "two-sided rank of the original's mean pc among the reshuffles"
-    tasks = [Task(at, at) for at in robustness.tiles(shape, tile)]
+    tasks = [Task(at, at) for at in ensemble_plan.tiles(shape, tile)]
     return replace(
         both,
         variables={**both.variables, "p_value": Variable((*shape,), float, meaning, chunks=tile)},

@@ -46,7 +46,7 @@ def assignments(option: str, texts: Iterable[str]) -> dict[str, str]:
 def read_settings(path: str, names: Collection[str]) -> dict[str, Any]:
     """A TOML file of parameters, with the swept ones in its table `sweep`."""
     try:
-        settings = _python_names(tomllib.loads("\n".join(_lines(path))))
+        settings = _python_names(tomllib.loads(_text(path)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     if unknown := sorted(settings.keys() - {*names, "sweep"}):
@@ -68,7 +68,7 @@ def read_order(path: str, nodes: "Iterable[Label]") -> "list[Label]":
     from daskmux.network_labels import unknown_label
 
     known, order = {str(node): node for node in nodes}, []
-    for number, line in enumerate(_lines(path), 1):
+    for number, line in enumerate(map(str.strip, _text(path).split("\n")), 1):
         word = line if line in known else "\t".join(cells_of(line, "\t"))
         if word in known:
             order.append(known[word])
@@ -78,12 +78,13 @@ def read_order(path: str, nodes: "Iterable[Label]") -> "list[Label]":
     return order
 
 
-def _lines(path: str) -> list[str]:
+def _text(path: str) -> str:
+    from daskmux.io.limits import WHOLE_BYTES
     from daskmux.io.sources import Source
-    from daskmux.io.text import lines
+    from daskmux.io.text import blocks
 
     with ExitStack() as resources:
-        return [line for _, line in lines(Source.at(path, resources))]
+        return b"".join(blocks(Source.at(path, resources), WHOLE_BYTES)).decode()
 
 
 def _python_names(table: dict[str, Any]) -> dict[str, Any]:

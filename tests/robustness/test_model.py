@@ -4,7 +4,7 @@ from scipy import stats
 
 import daskmux as dm
 from daskmux.kernels.geometric.coordinates import LayerLaw, draw_coordinates
-from daskmux.kernels.geometric.edges import draw_edges
+from daskmux.kernels.geometric.edges import draw_edges, ends_of
 
 
 def chances(theta_out, theta_in, kappa_out, kappa_in, mu, beta):
@@ -25,12 +25,11 @@ def chances(theta_out, theta_in, kappa_out, kappa_in, mu, beta):
     ],
 )
 def test_every_pair_is_linked_as_often_as_the_model_says(n, law):
-    rng, draws = np.random.default_rng(n), 4000
-    drawn = draw_coordinates(rng, n, law)
+    drawn, draws = draw_coordinates(1, 0, n, law), 10_000
     expected = chances(*2 * np.pi * drawn.turn, *drawn.kappa, drawn.mu, law.beta)
     seen = np.zeros((n, n), int)
-    for _ in range(draws):
-        np.add.at(seen, draw_edges(rng, drawn, law.beta, law.mean_degree), 1)
+    for run in range(draws):
+        np.add.at(seen, ends_of(draw_edges(2, run, drawn, law.beta, law.mean_degree)), 1)
     below, above = stats.binom.cdf(seen, draws, expected), stats.binom.sf(seen - 1, draws, expected)
     assert np.minimum(below, above).min() > 1e-3 / n**2
     # A small bias in the skipped pairs shows only in their sum.
@@ -41,8 +40,8 @@ def test_every_pair_is_linked_as_often_as_the_model_says(n, law):
 
 
 def test_edges_do_not_depend_on_the_room_first_made_for_them():
-    drawn = draw_coordinates(np.random.default_rng(0), 500, LayerLaw(9.0, 2.6, 2.6, 2.0, 0.0, 0.0))
-    roomy, cramped = (draw_edges(np.random.default_rng(1), drawn, 2.0, k) for k in (9, 0))
+    drawn = draw_coordinates(1, 0, 500, LayerLaw(9.0, 2.6, 2.6, 2.0, 0.0, 0.0))
+    roomy, cramped = (draw_edges(2, 0, drawn, 2.0, k) for k in (9, 0))
     np.testing.assert_array_equal(roomy, cramped)
 
 
@@ -77,14 +76,14 @@ def test_the_mean_degree_is_the_one_asked_for(options):
 
 @pytest.mark.parametrize("v", [0, 0.3, 0.5, 1])
 def test_hidden_degrees_are_pareto_and_kendalls_tau_is_v(v):
-    truth = dm.GeometricModel(n=40_000, layers=1, gamma_in=3, v=v).coordinates().sel(layer=0)
+    truth = dm.GeometricModel(n=150_000, layers=1, gamma_in=3, v=v).coordinates().sel(layer=0)
     tau = stats.kendalltau(truth.kappa_out, truth.kappa_in).statistic
-    assert tau == pytest.approx(min(v, 0.99), abs=0.01)
+    assert tau == pytest.approx(min(v, 0.99), abs=0.006)
     assert stats.kstest(truth.kappa_out, stats.pareto(1.6, scale=2.25).cdf).pvalue > 1e-3
     assert stats.kstest(truth.kappa_in, stats.pareto(2, scale=3).cdf).pvalue > 1e-3
     if v == 0.5:
         hubs = [kappa > kappa.quantile(0.99) for kappa in (truth.kappa_out, truth.kappa_in)]
-        assert (hubs[0] & hubs[1]).sum() / hubs[0].sum() == pytest.approx(0.59, abs=0.08)
+        assert (hubs[0] & hubs[1]).sum() / hubs[0].sum() == pytest.approx(0.59, abs=0.04)
 
 
 @pytest.mark.parametrize(("n", "g"), [(1000, 0.1), (1000, 0.2), (1000, 0.5), (5000, 1)])
@@ -103,6 +102,7 @@ def test_equal_parameters_give_one_network_however_they_are_spelled():
     assert same.sample(seed=1) == net
     assert same.sample(seed=2) != net
     assert same.sample(seed=1, run=1) != net
+    assert net == dm.Multiplex.from_edges(*net.rows(), nodes=100, layers=2, directed=True)
     assert (net.adjacency(0) != net.adjacency(1)).nnz > 500
 
 

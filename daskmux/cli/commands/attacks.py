@@ -101,7 +101,7 @@ def generate(
         dm.write(net := model.sample(seed, run), output, overwrite=overwrite)
         truth = model.coordinates(seed, run)
         if draft and draft.suffix.lower() == ".nc":
-            truth.to_netcdf(draft, engine="h5netcdf")
+            truth.to_netcdf(draft, engine="netcdf4")
         elif draft:
             truth.to_dataframe().to_csv(draft)
     show(summarize_sample(net, truth), as_json)

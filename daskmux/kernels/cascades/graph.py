@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.kernels.jit import kernel
+from daskmux.kernels.jit import inline, kernel
 
 # Unsigned, since Numba tests every signed index for being negative.
 Ids = NDArray[np.uint32]
@@ -32,6 +32,11 @@ class Graph(NamedTuple):
     """For each layer, whether paths must follow the edges' direction."""
     edge_worth: Longs
     """For each layer, what an edge adds to a degree: 2 if undirected, as it leads in and out."""
+
+
+@inline
+def copies_of(graph: Graph, layer: int) -> range:
+    return range(np.uint64(layer * graph.n), np.uint64((layer + 1) * graph.n))
 
 
 @kernel

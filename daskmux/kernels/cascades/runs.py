@@ -10,7 +10,7 @@ from daskmux.kernels.cascades.graph import Flags, Graph, Ids, Longs
 from daskmux.kernels.cascades.isolation import fail_copies, isolation_sizes
 from daskmux.kernels.cascades.mutual import mutual_sizes
 from daskmux.kernels.cascades.targets import by_degree
-from daskmux.kernels.streams import stream
+from daskmux.kernels.draws import key_of, permutation
 
 GIVEN = "given"
 
@@ -39,6 +39,11 @@ def attacked_at(n: int, p: ArrayLike) -> Longs:
     return share_of(n, np.subtract(1, p))
 
 
+def draw_reshuffle(seed: int, run: int, n: int) -> Ids:
+    """The permutation π of a run. In every layer it turns i → j into i → π[j]."""
+    return permutation(key_of(seed, "reshuffle"), run, n)
+
+
 def run_attack(
     graph: Graph, rule: Rule, attacked: Longs, seed: int, run: int, given: Ids | None = None
 ) -> Run:
@@ -64,12 +69,12 @@ def run_attack(
 
 def _draw(graph: Graph, rule: Rule, seed: int, run: int, given: Ids | None) -> tuple[Ids, Flags]:
     """The same numbers serve every rule, so that rules differ by their effect and not by chance."""
-    rng = stream(seed, "attack", run)
-    order = rng.permutation(graph.n).astype(np.uint32)
+    order = permutation(key_of(seed, "attack"), run, graph.n)
     if rule.attack == "degree":
         order = by_degree(graph, order)
     elif given is not None:
         order = np.concatenate([given, order[~np.isin(order, given, kind="table")]])
     if rule.coupling in (0, 1):
         return order, np.full(graph.n, bool(rule.coupling))
-    return order, rng.permutation(graph.n) < share_of(graph.n, rule.coupling)
+    lots = permutation(key_of(seed, "coupling"), run, graph.n)
+    return order, lots < share_of(graph.n, rule.coupling)

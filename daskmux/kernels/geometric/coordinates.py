@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from daskmux.kernels.jit import kernel
+from daskmux.kernels.draws import State, first_state, uniform
+from daskmux.kernels.jit import inline, kernel
 
 Floats = NDArray[np.float64]
 
 OUT, IN = 0, 1
 LOG_KAPPA_STEP = 1 / 16
+LEAST_LOG_SPAN, MOST_LOG_SPAN, LOG_SPAN_STEP = -24, 64, 1 / 128
 
 
 class LayerLaw(NamedTuple):
@@ -38,14 +40,11 @@ class Coordinates(NamedTuple):
     mu: float
 
 
-def draw_coordinates(rng: np.random.Generator, n: int, law: LayerLaw) -> Coordinates:
+def draw_coordinates(key: int, run: int, n: int, law: LayerLaw) -> Coordinates:
     spread = min(100 / n, 1 / (4 * np.pi)) * (1 / law.g - 1) if law.g else np.inf
-    turn, kappa = np.empty((2, n)), np.empty((2, n))
-    _draw_turns(rng, spread, turn)
-    tails = _gumbel_tails(rng, n, law.v)
-    for side, gamma in ((OUT, law.gamma_out), (IN, law.gamma_in)):
-        kappa[side] = law.kappa_min(side) * tails[side] ** (-1 / (gamma - 1))
-    return Coordinates(turn, kappa, calibrate_mu(kappa, law.beta, law.mean_degree))
+    least, gamma = (law.kappa_min(OUT), law.kappa_min(IN)), (law.gamma_out, law.gamma_in)
+    table = _mean_chance_table(law.beta)
+    return Coordinates(*_draw(key, run, n, spread, law.v, least, gamma, law.mean_degree, table))
 
 
 def radii(
@@ -56,56 +55,66 @@ def radii(
     return rim - 2 * np.log(kappa_out / least_out), rim - 2 * np.log(kappa_in / least_in)
 
 
-def calibrate_mu(kappa: Floats, beta: float, mean_degree: float) -> float:
-    """The μ at which these hidden degrees give `mean_degree`, on average over uniform angles."""
-    n = kappa.shape[1]
-    log_product, pairs = _pairs_by_product(kappa)
-    log_span, chance = _mean_chance_table(beta)
-    # The search starts from the limit for large N, which falls short by up to a tenth.
-    log_mu = np.log(beta * np.sin(np.pi / beta) / (2 * np.pi * mean_degree))
-    offset = np.log(n / 2) - log_product
-    return float(np.exp(_solve(log_mu, offset, pairs / (n * mean_degree), log_span, chance)))
-
-
-def _gumbel_tails(rng: np.random.Generator, n: int, tau: float) -> Floats:
-    """1 − u for both members of `n` pairs from the Gumbel copula with Kendall's `tau`."""
-    exponent = rng.standard_exponential((2, n))
-    if tau:
-        # A radius split at random stays finite as tau nears 1, unlike a stable variable.
-        radius = exponent[0] + exponent[1] * (rng.random(n) < 1 - tau)
-        share = rng.random(n)
-        exponent = radius * np.stack([share, 1 - share]) ** (1 - tau)
-    tails: Floats = np.maximum(-np.expm1(-exponent), 2.0**-60)
-    return tails
-
-
 @kernel
-def _draw_turns(rng: np.random.Generator, spread: float, turn: Floats) -> None:
-    """Uniform in-angles, and out-angles off them by a normal that is cut at half a turn."""
-    for node in range(turn.shape[1]):
+def _draw(
+    key: int,
+    run: int,
+    n: int,
+    spread: float,
+    tau: float,
+    least: tuple[float, float],
+    gamma: tuple[float, float],
+    mean_degree: float,
+    mean_chance: Floats,
+) -> tuple[Floats, Floats, float]:
+    turn, kappa, position = np.empty((2, n)), np.empty((2, n)), np.empty((2, n))
+    state = first_state(key, run)
+    for node in range(n):
+        state, turn[IN, node] = uniform(state)
+        state, shift = _shift(state, spread)
+        turn[OUT, node] = turn[IN, node] + shift + 1 - np.floor(turn[IN, node] + shift + 1)
+        state, tails = _gumbel_tails(state, tau)
+        for side in (OUT, IN):
+            excess = -np.log(tails[side]) / (gamma[side] - 1)
+            kappa[side, node] = least[side] * np.exp(excess)
+            position[side, node] = excess / LOG_KAPPA_STEP
+    widest_span = np.log(n / (2 * least[OUT] * least[IN]))
+    mu = _calibrate(_count_pairs(position), widest_span, n, mean_degree, mean_chance)
+    return turn, kappa, mu
+
+
+@inline
+def _shift(state: State, spread: float) -> tuple[State, float]:
+    """A normal with this spread, cut at half a turn, by rejection from the closer of two laws."""
+    while True:
+        state, first = uniform(state)
+        state, second = uniform(state)
         if spread < 0.5:
-            shift = spread * rng.standard_normal()
-            while abs(shift) > 0.5:
-                shift = spread * rng.standard_normal()
-        else:
-            shift = rng.random() - 0.5
-            while rng.standard_exponential() < 0.5 * (shift / spread) ** 2:
-                shift = rng.random() - 0.5
-        turn[IN, node] = rng.random()
-        shifted = turn[IN, node] + shift + 1
-        turn[OUT, node] = shifted - np.floor(shifted)
+            shift = spread * np.sqrt(-2 * np.log(first)) * np.cos(np.pi * second)
+            if abs(shift) <= 0.5:
+                return state, shift
+        elif spread == np.inf or second < np.exp(-0.5 * ((first - 0.5) / spread) ** 2):
+            return state, first - 0.5
 
 
-def _pairs_by_product(kappa: Floats) -> tuple[Floats, Floats]:
-    """A grid of ln(κ_out κ_in), and how many ordered pairs of distinct nodes lie at each point."""
-    log_kappa = np.log(kappa)
-    least = log_kappa.min(axis=1, keepdims=True)
-    pairs = _count_pairs((log_kappa - least) / LOG_KAPPA_STEP)
-    return least.sum() + LOG_KAPPA_STEP * np.arange(len(pairs)), pairs
+@inline
+def _gumbel_tails(state: State, tau: float) -> tuple[State, tuple[float, float]]:
+    """1 − u for both members of a pair from the Gumbel copula with Kendall's `tau`."""
+    state, first = uniform(state)
+    state, second = uniform(state)
+    if tau == 0:
+        return state, (first, second)
+    # A radius split at random stays finite as tau nears 1, unlike a stable variable.
+    state, share = uniform(state)
+    # It is one exponential, plus a second with chance 1 − tau.
+    minus_radius = np.log(first * min(1.0, second / (1 - tau)))
+    tail_out = -np.expm1(minus_radius * share ** (1 - tau))
+    return state, (tail_out, -np.expm1(minus_radius * (1 - share) ** (1 - tau)))
 
 
 @kernel
 def _count_pairs(position: Floats) -> Floats:
+    """How many ordered pairs of distinct nodes lie at each grid point of ln(κ_out κ_in)."""
     size = 2
     for node in range(position.shape[1]):
         size = max(size, int(position[OUT, node]) + 2, int(position[IN, node]) + 2)
@@ -128,31 +137,39 @@ def _count_pairs(position: Floats) -> Floats:
 
 
 @lru_cache(maxsize=32)
-def _mean_chance_table(beta: float) -> tuple[Floats, Floats]:
-    """A grid of ln x, and the mean of 1/(1 + χ^β) over χ uniform in [0, x]."""
-    log_span = np.arange(-24 * 128, 64 * 128) / 128
-    middle = log_span - 1 / 256
-    pieces = np.exp(middle - np.logaddexp(0, beta * middle)) * 2 * np.sinh(1 / 256)
+def _mean_chance_table(beta: float) -> Floats:
+    """On a grid of ln x, the mean of 1/(1 + χ^β) over χ uniform in [0, x]."""
+    log_span = np.arange(LEAST_LOG_SPAN, MOST_LOG_SPAN, LOG_SPAN_STEP)
+    middle = log_span - LOG_SPAN_STEP / 2
+    pieces = np.exp(middle - np.logaddexp(0, beta * middle)) * 2 * np.sinh(LOG_SPAN_STEP / 2)
     pieces[0] = np.exp(log_span[0])
-    return log_span, np.cumsum(pieces) / np.exp(log_span)
+    table: Floats = np.cumsum(pieces) / np.exp(log_span)
+    return table
 
 
 @kernel
-def _solve(log_mu: float, offset: Floats, weight: Floats, grid: Floats, chance: Floats) -> float:
-    """Find the ln μ at which Σ weight · chance(offset − ln μ) is 1, by short Newton steps."""
-    step = grid[1] - grid[0]
+def _calibrate(
+    pairs: Floats, widest_span: float, n: int, mean_degree: float, mean_chance: Floats
+) -> float:
+    """The μ at which the pairs give `mean_degree`, on average over angles, by Newton's steps.
+
+    Over all angles, a pair's χ spans 0 to N / (2μ κ_out κ_in).
+    """
+    log_mu = -np.log(2 * mean_degree)
     for _ in range(200):
-        total, slope = 0.0, 0.0
-        for point in range(len(offset)):
-            place = min(max((offset[point] - log_mu - grid[0]) / step, 0.0), len(grid) - 2.0)
+        edges, slope = 0.0, 0.0
+        for point in range(len(pairs)):
+            place = (widest_span - point * LOG_KAPPA_STEP - log_mu - LEAST_LOG_SPAN) / LOG_SPAN_STEP
+            place = min(max(place, 0.0), len(mean_chance) - 2.0)
             low = int(place)
-            drop = chance[low] - chance[low + 1]
-            total += weight[point] * (chance[low] - drop * (place - low))
-            slope += weight[point] * drop / step
-        if abs(total - 1) < 1e-7:
+            drop = mean_chance[low] - mean_chance[low + 1]
+            edges += pairs[point] * (mean_chance[low] - drop * (place - low))
+            slope += pairs[point] * drop / LOG_SPAN_STEP
+        excess = np.log(edges / (n * mean_degree))
+        if abs(excess) < 1e-7:
             break
-        log_mu -= min(max(np.log(total) * total / max(slope, 1e-300), -2.0), 2.0)
-    return log_mu
+        log_mu -= min(max(excess * edges / max(slope, 1e-300), -2.0), 2.0)
+    return float(np.exp(log_mu))
 
 
 def angle_correlations(first: ArrayLike, second: ArrayLike) -> tuple[float, float]:
