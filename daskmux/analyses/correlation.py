@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from daskmux.analyses.correlation_inputs import SIDES, coordinate_arrays
 from daskmux.analyses.correlation_summary import FEWEST_NODES, summarize
-from daskmux.errors import InputError, whole_number
+from daskmux.analyses.reciprocity import RECIPROCITY
+from daskmux.errors import InputError, true_or_false, whole_number
 from daskmux.kernels.geometric.coordinates import angle_correlations
 from daskmux.kernels.information import information
 from daskmux.kernels.streams import stream
@@ -42,7 +43,7 @@ _STATISTICS = {
 # Layers turn freely against each other, so Pearson's r of their angles would be arbitrary.
 _ACROSS = [name for name in _STATISTICS if "reshuffled" not in name and name != "pearson_theta"]
 _CARRIED = {
-    "reciprocity": "share of the edges whose reverse is there too",
+    "reciprocity": RECIPROCITY,
     "disagreement": "how far the embedding's chains differ, in radians",
     "directed": "1 for a directed layer, 0 for an undirected one",
 }
@@ -63,7 +64,7 @@ def correlation(
     """
     parameters = {
         "permutations": whole_number("permutations", permutations, 1, MOST_PERMUTATIONS),
-        "across_layers": bool(across_layers),
+        "across_layers": true_or_false("across_layers", across_layers),
         "seed": whole_number("seed", seed),
     }
     inputs = coordinate_arrays(coordinates)

@@ -7,12 +7,12 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses.embed_summary import CITATION, MOST_DISAGREEMENT, named, table_of
+from daskmux.analyses.reciprocity import HIGH_RECIPROCITY
 from daskmux.analyses.summary import Summary, Table
 from daskmux.runtime.results import parameters_of
 
 FEWEST_NODES = 10
 SIGNIFICANT = 0.05
-HIGH_RECIPROCITY = 0.5
 
 _ESTIMATOR = (
     "Kraskov, Stögbauer and Grassberger. Estimating mutual information. Phys. Rev. E (2004)"

@@ -7,6 +7,7 @@ import xarray as xr
 
 from daskmux.analyses.embed_stages import best_chains, coordinates, run_chains
 from daskmux.analyses.embed_summary import summarize
+from daskmux.analyses.reciprocity import RECIPROCITY
 from daskmux.errors import InputError, real_number, whole_number
 from daskmux.kernels.embedding.chain import LEAST_BETA, MOST_BETA
 from daskmux.kernels.embedding.degrees import LEAST_GAMMA, MOST_GAMMA
@@ -31,14 +32,14 @@ _BY_LAYER = {
     "mu": ("f8", "density parameter of the model"),
     "gamma_out": ("f8", "exponent of the hidden out-degrees"),
     "gamma_in": ("f8", "exponent of the hidden in-degrees"),
-    "log_likelihood": ("f8", "log-likelihood of all pairs that have angles"),
+    "log_likelihood": ("f8", "log-likelihood of the coordinates, over all pairs with angles"),
     "disagreement": ("f8", "median of the other chains' distances from the best, in radians"),
     "n_without_angle_out": ("i8", "nodes that got no angle as a source"),
     "n_without_angle_in": ("i8", "nodes that got no angle as a target"),
     "n_edges": ("i8", "edges, without self loops"),
     "edge_share": ("f8", "share of the edges that lie in the largest component"),
     "density": ("f8", "share of the largest component's pairs that are edges"),
-    "reciprocity": ("f8", "share of the edges whose reverse is there too"),
+    "reciprocity": ("f8", RECIPROCITY),
     "directed": ("i1", "1 for a directed layer, 0 for an undirected one"),
     "obstacle": ("i1", "why a layer has no angles: 0 none, 1 empty, 2 tiny, 3 tree, 4 complete"),
 }
@@ -78,7 +79,7 @@ def embed(
 def plan(spec: Spec) -> Plan:
     net, chains = Multiplex.from_arrays(spec.inputs), spec.parameters["chains"]
     edges = np.diff(net.offsets)
-    seconds = (300 + edges) * spec.parameters["sweeps"] * 1e-6
+    seconds = (300 + edges) * spec.parameters["sweeps"] * 7e-7
     layers_per_task = max(1, int(TASK_SECONDS / seconds.max()))
     blocks = spans(len(net.layers), layers_per_task)
     chain_tasks = [
@@ -123,7 +124,12 @@ def _chain_variables(layers_per_task: int) -> dict[str, Variable]:
     dims, chunks = ("layer", "chain"), {"layer": layers_per_task, "chain": 1}
     by_copy = (*dims, "copy")
     return {
-        "chain_log_likelihood": Variable(dims, "f8", "each chain's log-likelihood", chunks=chunks),
+        "chain_log_likelihood": Variable(
+            dims, "f8", "log-likelihood, averaged over each chain's samples", "", chunks
+        ),
+        "chain_result": Variable(
+            dims, "f8", "log-likelihood of its mean", "", chunks, internal=True
+        ),
         "chain_beta": Variable(dims, "f8", "each chain's beta", chunks=chunks),
         "chain_mu": Variable(dims, "f8", "each chain's mu", chunks=chunks, internal=True),
         "chain_theta": Variable(by_copy, "f8", "each chain's angles", "rad", chunks, internal=True),

@@ -23,7 +23,7 @@ def run_chains(shared: Shared, region: Region, inputs: Arrays) -> dict[str, Arra
     (net, parameters), (chain,) = shared, region["chain"]
     shape = len(region["layer"]), 1
     theta, kappa = np.full((2, *shape, len(region["copy"])), np.nan)
-    beta, mu, log_likelihood = np.full((3, *shape), np.nan)
+    beta, mu, score, log_likelihood = np.full((4, *shape), np.nan)
     for row, layer in enumerate(region["layer"]):
         whole = _split(net, layer)
         component = whole.take(whole.largest_component())
@@ -35,14 +35,16 @@ def run_chains(shared: Shared, region: Region, inputs: Arrays) -> dict[str, Arra
         found = run_chain(component, prior, parameters["beta"], parameters["sweeps"], rng)
         theta[row, 0, : len(found.theta)] = found.theta
         kappa[row, 0, : len(found.kappa)] = found.kappa
-        beta[row], log_likelihood[row] = found.beta, found.log_likelihood
+        score[row], log_likelihood[row] = found.mean_log_likelihood, found.log_likelihood
+        beta[row] = found.beta
         mu[row] = found.scale * len(net.nodes) / (2 * np.pi)
     return {
         "chain_theta": theta,
         "chain_kappa": kappa,
         "chain_beta": beta,
         "chain_mu": mu,
-        "chain_log_likelihood": log_likelihood,
+        "chain_log_likelihood": score,
+        "chain_result": log_likelihood,
     }
 
 
@@ -92,7 +94,7 @@ def _describe(net: Multiplex, layer: int, gamma: float | None, chains: Arrays) -
         **{f"{name}_in": both[1] for name, both in by_side.items()},
         "beta": beta,
         "mu": mu,
-        "log_likelihood": chains["chain_log_likelihood"][best],
+        "log_likelihood": chains["chain_result"][best],
         "chain_distance": distance,
         "disagreement": np.median(np.delete(distance, best)) if len(distance) > 1 else np.nan,
         "n_edges": whole.n_edges,

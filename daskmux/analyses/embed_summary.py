@@ -24,7 +24,7 @@ CITATION = (
 )
 _OBSTACLES = {
     Obstacle.EMPTY: "there is no edge",
-    Obstacle.TINY: f"no connected part has {FEWEST_COPIES} nodes, sources and targets counted apart",
+    Obstacle.TINY: f"no connected part has {FEWEST_COPIES} sources and targets",
     Obstacle.TREE: "the largest connected part is a star or another tree, which fits many orders",
     Obstacle.COMPLETE: "every pair is joined, which fits any order",
 }
@@ -99,7 +99,7 @@ def _remarks(values: dict[str, Any], embedded: Any, chains: int, n: int) -> Iter
     if chains == 1:
         yield "One chain alone cannot show whether it failed. Run more to find out."
     elif (worst := values["disagreement"][embedded].max()) <= MOST_DISAGREEMENT:
-        yield f"The chains agree: in no layer is the typical one over {worst:.2g} rad from the best."
+        yield f"The chains agree: a typical one is at most {worst:.2g} rad from the best."
     missing = [values[f"n_without_angle_{side}"][embedded].sum() for side in ("out", "in")]
     if any(missing):
         yield (
@@ -116,7 +116,8 @@ def _method(parameters: dict[str, Any]) -> str:
         "node has an angle and a hidden degree as a source, and another pair as a target. "
         f"{parameters['chains']} Metropolis–Hastings chains of {parameters['sweeps']} sweeps (seed "
         f"{parameters['seed']}) started from Laplacian eigenmaps of the largest component. The "
-        "angles are the mean of the likeliest chain's samples, and hidden degrees were then matched "
-        f"to the observed ones. β was {f'fixed at {beta:g}' if beta else 'fitted on the samples'}, "
+        "angles are the mean of the likeliest chain's samples, and hidden degrees were then "
+        "matched to the observed ones. "
+        f"β was {f'fixed at {beta:g}' if beta else 'fitted on the samples'}, "
         f"and γ {f'fixed at {gamma:g}' if gamma else 'fitted to the degrees'}."
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.kernels.jit import inline, kernel
+from daskmux.kernels.jit import inline, lean_kernel
 
 K = 3
 """The estimator looks at each point's K nearest neighbours."""
@@ -114,7 +114,7 @@ def _scan_strip(
     return own, first, second, third
 
 
-@kernel
+@lean_kernel
 def _sum_of_digammas(
     x_sorted: Ints, y_sorted: Ints, pairing: Ints, harmonic: Floats, room: Ints
 ) -> float:

@@ -55,9 +55,9 @@ def _open_coordinates(source: str) -> "xr.Dataset":
     if not Path(source).is_file():
         return dm.open(source)
     try:
-        return xr.load_dataset(source, engine="h5netcdf")
+        return xr.load_dataset(source, engine="netcdf4")
     except (OSError, ValueError) as error:
         raise InputError(
-            f"{source} is not a NetCDF file of coordinates. If it is a network, run `daskmux embed` "
-            "on it first, and give the store."
+            f"{source} is not a NetCDF file of coordinates. If it is a network, run "
+            "`daskmux embed` on it first, and give the store."
         ) from error

@@ -12,135 +12,111 @@ from numpy.typing import NDArray
 
 from daskmux.kernels.embedding.arithmetic import log
 from daskmux.kernels.embedding.graph import SplitGraph
-from daskmux.kernels.jit import fast_kernel, inline, kernel
+from daskmux.kernels.jit import fast_kernel, inline, lean_kernel
 
-SOFTEN = 0.3
-TRIALS = 4
-SHORTEST = 8
-UNEVEN = 4.0
+SHORTEST_ARC = 8
+COVERINGS = 4
+"""How many times a round's trials at each length would cover the circle."""
+MOST_UNEVEN = 16
+"""One arc of a trial is up to about this many times as long as the other."""
 FLIP_FIRST, FLIP_SECOND, SWAP = 1, 2, 4
 """The bits of a variant: one of the eight ways to lay two adjacent arcs back into their place."""
+
+Ints = NDArray[np.int64]
 
 
 class Ring(NamedTuple):
     """Copies in their order around the circle."""
 
-    order: NDArray[np.int64]
-    rank: NDArray[np.int64]
+    order: Ints
+    rank: Ints
     tension: NDArray[np.float64]
     """What opening a gap before each rank would cost. Arcs end where it is low."""
 
 
-def rearrange(
-    graph: SplitGraph, order: NDArray[np.int64], rng: np.random.Generator
-) -> tuple[NDArray[np.int64], float]:
-    """A better order of the copies, after one round of trials at every length of arc."""
-    size, degree = len(order), graph.degree
-    order = np.roll(order, rng.integers(size))  # No trial spans the ends of the array.
-    rank = np.empty(size, np.int64)
-    rank[order] = np.arange(size)
-    owner = np.repeat(np.arange(size), degree)
-    # Below this length an edge is as good as certain, and gains nothing by being shorter.
-    slack = SOFTEN * 0.4 * degree[owner] * degree[graph.neighbours] / degree.mean() * graph.n_sides
-    forward = (rank[graph.neighbours] - rank[owner]) % size
-    pull = (2 * forward <= size) / (forward + slack)
-    change = np.bincount(rank[owner], pull, size) - np.bincount(rank[graph.neighbours], pull, size)
-    ring = Ring(order, rank, np.concatenate([[0], np.cumsum(change)]))
-
-    lengths = size // 2 // 2 ** np.arange(max(1, int(np.log2(size / SHORTEST))))
-    lengths = np.repeat(lengths, TRIALS * size // lengths)
-    first, second = lengths * 2 ** -rng.random((2, len(lengths)))
-    uneven = 2 ** rng.uniform(-UNEVEN, UNEVEN, len(lengths))
-    first, second = first * np.minimum(uneven, 1), second * np.minimum(1 / uneven, 1)
-    trials = np.stack([rng.random(len(lengths)) * (size - first - second), first, second], axis=1)
-    crossing = np.empty((3, len(owner)), float32)
-    _try_arcs(graph, slack.astype(float32), ring, np.ceil(trials).astype(np.int64), crossing)
-    return order, np.log(np.minimum(forward, size - forward) + slack).sum() / 2
+def rearrange(graph: SplitGraph, order: Ints, rounds: int, rng: np.random.Generator) -> Ints:
+    """A better order of the copies, after `rounds` of trials at every length of arc."""
+    size, slack = len(order), _slack(graph)
+    crossing = np.empty((3, len(slack)), float32)
+    for _ in range(rounds):
+        order = np.roll(order, rng.integers(size))  # No trial spans the ends of the array.
+        ring = Ring(order, np.empty(size, np.int64), np.zeros(size + 1))
+        ring.rank[order] = np.arange(size)
+        _measure_tension(graph, slack, ring)
+        _try_arcs(graph, slack, ring, _draw_trials(size, rng), crossing)
+    return order
 
 
-@inline
-def _weakest(tension: NDArray[np.float64], start: int, stop: int) -> int:
-    best = start
-    for cut in range(start + 1, min(stop, len(tension))):
-        if tension[cut] < tension[best]:
-            best = cut
-    return best
+def cheapest(graph: SplitGraph, orders: list[Ints]) -> Ints:
+    """The order with the least sum of its edges' log-lengths."""
+    slack = _slack(graph)
+
+    def cost(order: Ints) -> float:
+        rank = np.argsort(order)
+        length = np.abs(np.repeat(rank, graph.degree) - rank[graph.neighbours])
+        return float(np.log(np.minimum(length, len(order) - length) + slack).sum())
+
+    return min(orders, key=cost)
 
 
-@inline
-def _relaid(rank: float32, start: float32, middle: float32, stop: float32, variant: int) -> float32:
-    """Where a variant puts `rank`, when the arcs are [start, middle) and [middle, stop)."""
-    in_first = rank < middle
-    low, high = (start, middle) if in_first else (middle, stop)
-    flipped = (variant & FLIP_FIRST) != 0 if in_first else (variant & FLIP_SECOND) != 0
-    moved = low + high - float32(1) - rank if flipped else rank
-    if variant & SWAP:
-        moved += stop - middle if in_first else start - middle
-    return moved if (start <= rank) & (rank < stop) else rank
+def _slack(graph: SplitGraph) -> NDArray[np.float32]:
+    """For each edge, the ranks within which it is near certain, and gains little by shrinking."""
+    degree = graph.degree
+    product = np.repeat(degree, degree) * degree[graph.neighbours]
+    return np.asarray(product * (graph.n_sides / 4 / degree.mean()), float32)
 
 
-@fast_kernel
-def _cost(
-    crossing: NDArray[np.float32],
-    count: int,
-    size: float32,
-    start: float32,
-    middle: float32,
-    stop: float32,
-    variant: int,
-) -> float:
-    total = float32(0)
-    for edge in range(count):
-        near = _relaid(crossing[0, edge], start, middle, stop, variant)
-        length = abs(near - _relaid(crossing[1, edge], start, middle, stop, variant))
-        total += log(min(length, size - length) + crossing[2, edge])
-    return float(total)
+def _draw_trials(size: int, rng: np.random.Generator) -> Ints:
+    """Rows of roughly where two adjacent arcs begin and how long each is, long ones first."""
+    lengths = size // 2 ** np.arange(1, max(2, 1 + int(np.log2(size / SHORTEST_ARC))))
+    lengths = np.repeat(lengths, COVERINGS * size // lengths)
+    place, first, second, tilt = rng.random((4, len(lengths)))
+    uneven = MOST_UNEVEN ** (2 * tilt - 1)
+    first = lengths * 2**-first * np.minimum(uneven, 1)
+    second = lengths * 2**-second / np.maximum(uneven, 1)
+    trials = np.column_stack([place * (size - first - second), first, second])
+    return np.ceil(trials).astype(np.int64)
 
 
-@kernel
+@lean_kernel
+def _measure_tension(graph: SplitGraph, slack: NDArray[np.float32], ring: Ring) -> None:
+    """Up to a constant, the sum of 1 / length over the edges that pass each gap."""
+    order, rank, tension = ring
+    size = len(order)
+    for copy in range(size):
+        net_pull = 0.0
+        for edge in range(graph.offsets[copy], graph.offsets[copy + 1]):
+            ahead = rank[np.uint64(graph.neighbours[np.uint64(edge)])] - rank[copy]
+            ahead += size * ((2 * ahead < -size) - (2 * ahead > size))
+            net_pull += np.sign(ahead) / (abs(ahead) + slack[np.uint64(edge)])
+        tension[rank[copy] + 1] = net_pull
+    for gap in range(size):
+        tension[gap + 1] += tension[gap]
+
+
+@lean_kernel
 def _try_arcs(
     graph: SplitGraph,
     slack: NDArray[np.float32],
     ring: Ring,
-    trials: NDArray[np.int64],
+    trials: Ints,
     crossing: NDArray[np.float32],
 ) -> None:
-    order, rank, tension = ring
-    size = len(order)
+    size = len(ring.order)
     for trial in range(len(trials)):
-        place, first, second = trials[trial, 0], trials[trial, 1], trials[trial, 2]
-        middle = _weakest(
-            tension, min(place + first, size - 1), min(size, place + first + min(first, second))
-        )
-        start = _weakest(tension, max(0, middle - first), middle - first // 2)
-        stop = _weakest(tension, min(middle + 1 + second // 2, size), middle + second + 1)
-        count = 0
-        for at in range(start, stop):
-            copy = np.uint64(order[at])
-            own_stop = middle if at < middle else stop
-            for edge in range(graph.offsets[copy], graph.offsets[copy + np.uint64(1)]):
-                other = rank[np.uint64(graph.neighbours[np.uint64(edge)])]
-                row = np.uint64(count)
-                crossing[0, row], crossing[1, row], crossing[2, row] = (
-                    at,
-                    other,
-                    slack[np.uint64(edge)],
-                )
-                count += (other < start) | (other >= own_stop)
+        first, second = trials[trial, 1], trials[trial, 2]
+        near = min(trials[trial, 0] + first, size - 1)
+        middle = _weakest(ring, near, min(near + min(first, second), size))
+        start = _weakest(ring, max(0, middle - first), middle - first // 2)
+        stop = _weakest(ring, min(middle + 1 + second // 2, size), min(middle + second, size) + 1)
+        count = _list_crossing(graph, slack, ring, (start, middle, stop), crossing)
+        cuts = float32(start), float32(middle), float32(stop)
         best, least = 0, np.inf
         for variant in range(8):
-            cost = _cost(
-                crossing,
-                count,
-                float32(size),
-                float32(start),
-                float32(middle),
-                float32(stop),
-                variant,
-            )
+            cost = _cost(crossing, count, float32(size), cuts, variant)
             if cost < least - 1e-3:
                 best, least = variant, cost
-        if best & SWAP:  # Reversing both arcs as one swaps them, and flips each.
+        if best & SWAP:  # Reversing both arcs as one swaps them, but also flips each.
             best ^= FLIP_FIRST | FLIP_SECOND
         if best & FLIP_FIRST:
             _reverse(ring, start, middle)
@@ -150,7 +126,67 @@ def _try_arcs(
             _reverse(ring, start, stop)
 
 
-@kernel
+@lean_kernel
+def _weakest(ring: Ring, start: int, stop: int) -> int:
+    best, least = start, ring.tension[start]
+    for gap in range(start + 1, stop):
+        if ring.tension[np.uint64(gap)] < least:
+            best, least = gap, ring.tension[np.uint64(gap)]
+    return best
+
+
+@inline
+def _list_crossing(
+    graph: SplitGraph,
+    slack: NDArray[np.float32],
+    ring: Ring,
+    cuts: tuple[int, int, int],
+    crossing: NDArray[np.float32],
+) -> int:
+    """Write down both ranks and the slack of each edge that leaves an arc, and count them."""
+    start, middle, stop = cuts
+    count = 0
+    for rank in range(start, stop):
+        copy = ring.order[np.uint64(rank)]
+        own_stop = middle if rank < middle else stop
+        for edge in range(graph.offsets[np.uint64(copy)], graph.offsets[np.uint64(copy + 1)]):
+            other, row = ring.rank[np.uint64(graph.neighbours[np.uint64(edge)])], np.uint64(count)
+            crossing[0, row], crossing[1, row] = rank, other
+            crossing[2, row] = slack[np.uint64(edge)]
+            count += (other < start) | (other >= own_stop)
+    return count
+
+
+@fast_kernel
+def _cost(
+    crossing: NDArray[np.float32],
+    count: int,
+    size: float32,
+    cuts: tuple[float32, float32, float32],
+    variant: int,
+) -> float:
+    total = float32(0)
+    for edge in range(count):
+        one_end = _relaid(crossing[0, edge], cuts, variant)
+        length = abs(one_end - _relaid(crossing[1, edge], cuts, variant))
+        total += log(min(length, size - length) + crossing[2, edge])
+    return float(total)
+
+
+@fast_kernel
+def _relaid(rank: float32, cuts: tuple[float32, float32, float32], variant: int) -> float32:
+    """Where a variant puts `rank`, when the arcs are [start, middle) and [middle, stop)."""
+    start, middle, stop = cuts
+    in_first = rank < middle
+    ends = middle + (start if in_first else stop) - float32(1)
+    flipped = (variant & FLIP_FIRST) != 0 if in_first else (variant & FLIP_SECOND) != 0
+    moved = ends - rank if flipped else rank
+    if variant & SWAP:
+        moved += (stop if in_first else start) - middle
+    return moved if (start <= rank) & (rank < stop) else rank
+
+
+@lean_kernel
 def _reverse(ring: Ring, start: int, stop: int) -> None:
     order, rank, tension = ring
     for step in range((stop - start) // 2):

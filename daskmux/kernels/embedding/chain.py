@@ -18,7 +18,8 @@ LEAST_BETA, MOST_BETA = 1.01, 25.0
 FIRST_BETA = 2.5
 SWEEPS_PER_FIT = 2
 ARC_ROUNDS = 3
-FINE = Resolution(reach=16.0, margin=0.0, growth=0.1)
+MOST_MATCHES = 20
+FINE = Resolution(reach=16.0, margin=0.0, fineness=3)
 """For the likelihood that is reported."""
 
 
@@ -31,6 +32,8 @@ class Chain(NamedTuple):
     scale: float
     """χ = Δθ / (scale · κ κ'), so it is 2πμ / N."""
     log_likelihood: float
+    mean_log_likelihood: float
+    """Over the samples. It ranks chains with less noise than the likelihood of their mean."""
 
 
 def run_chain(
@@ -47,8 +50,8 @@ def run_chain(
     steps = max(1, sweeps // (2 * SWEEPS_PER_FIT))
     for _ in range(steps):
         _rearrange_evenly(graph, position, rng)
-        position = _advance(graph, position, prior, beta is None, rng)
-    position = _mean_of_samples(graph, position, prior, beta is None, steps, rng)
+        position, _ = _advance(graph, position, prior, beta is None, rng)
+    position, score = _mean_of_samples(graph, position, prior, beta is None, steps, rng)
     position = _match_degrees(graph, position)
     back = np.argsort(order)
     return Chain(
@@ -57,12 +60,13 @@ def run_chain(
         position.beta,
         np.exp(position.log_scale) * 2 * np.pi / CIRCLE,
         pair_sums(graph, position, FINE).log_likelihood.sum() / 2,
+        score,
     )
 
 
 def sampling_resolution(graph: SplitGraph) -> Resolution:
     spacing = CIRCLE * graph.n_sides / len(graph.node)
-    return Resolution(reach=3.0, margin=5 * spacing, growth=1.0)
+    return Resolution(reach=3.0, margin=5 * spacing, fineness=0)
 
 
 def first_kappa(graph: SplitGraph, prior: Prior, beta: float) -> NDArray[np.float64]:
@@ -86,16 +90,14 @@ def _first_position(graph: SplitGraph, prior: Prior, beta: float) -> Position:
 
 
 def _rearrange_evenly(graph: SplitGraph, position: Position, rng: np.random.Generator) -> None:
-    order = np.argsort(position.angle)
-    for _ in range(ARC_ROUNDS):
-        order, _ = rearrange(graph, order, rng)
+    order = rearrange(graph, np.argsort(position.angle), ARC_ROUNDS, rng)
     position.angle[order] = _even_angles(len(order))
 
 
 def _advance(
     graph: SplitGraph, position: Position, prior: Prior, fit_beta: bool, rng: np.random.Generator
-) -> Position:
-    """A few sweeps, then one Newton step towards the likeliest μ and β for that sample."""
+) -> tuple[Position, float]:
+    """Sweep, take one Newton step towards the sample's likeliest μ and β, and score the sample."""
     resolution = sampling_resolution(graph)
     for _ in range(SWEEPS_PER_FIT):
         sweep(graph, position, prior, resolution, rng)
@@ -109,7 +111,7 @@ def _advance(
         beta = float(np.clip(beta * (1 + stretch), LEAST_BETA, MOST_BETA))
     shift = (missing_edges - total.vx * (beta / position.beta - 1)) / weight
     log_scale = position.log_scale + float(np.clip(shift / beta, -0.5, 0.5))
-    return position._replace(beta=beta, log_scale=log_scale)
+    return position._replace(beta=beta, log_scale=log_scale), float(total.log_likelihood / 2)
 
 
 def _mean_of_samples(
@@ -119,29 +121,32 @@ def _mean_of_samples(
     fit_beta: bool,
     steps: int,
     rng: np.random.Generator,
-) -> Position:
+) -> tuple[Position, float]:
     for _ in range(steps // 4):  # The even spacing that the search left must relax first.
-        position = _advance(graph, position, prior, fit_beta, rng)
+        position, _ = _advance(graph, position, prior, fit_beta, rng)
     samples = steps - steps // 4
     direction, log_kappa = np.zeros(len(graph.node), complex), np.zeros(len(graph.node))
     fits = []
     for _ in range(samples):
-        position = _advance(graph, position, prior, fit_beta, rng)
+        position, score = _advance(graph, position, prior, fit_beta, rng)
         direction += np.exp(1j * to_radians(position.angle))
         log_kappa += position.log_kappa / samples
-        fits.append((position.beta, position.log_scale))
-    beta, log_scale = np.mean(fits, axis=0)
+        fits.append((position.beta, position.log_scale, score))
+    beta, log_scale, score = np.mean(fits, axis=0)
     angle, beta = to_ticks(np.angle(direction)), float(beta) if fit_beta else position.beta
-    return Position(angle, log_kappa.astype(np.float32), beta, float(log_scale))
+    return Position(angle, log_kappa.astype(np.float32), beta, float(log_scale)), score
 
 
 def _match_degrees(graph: SplitGraph, position: Position) -> Position:
     """Adjust each κ until the copy's expected degree, at these angles, is its degree."""
     resolution = sampling_resolution(graph)
-    for _ in range(30):
-        expected = np.maximum(pair_sums(graph, position, resolution).f, 1e-3)
+    for _ in range(MOST_MATCHES):
+        sums = pair_sums(graph, position, resolution)
+        expected = np.maximum(sums.f, 1e-3)
         mismatch = np.log(graph.degree / expected)
         if np.abs(mismatch).mean() < 0.01:
             break
-        position.log_kappa[:] += 0.8 * np.clip(mismatch, -1, 1)
+        # A Newton step for each copy, shortened since its partners take theirs at the same time.
+        elasticity = np.maximum(position.beta * sums.v / expected, 0.7)
+        position.log_kappa[:] += 0.8 * np.clip(mismatch / elasticity, -1, 1)
     return position

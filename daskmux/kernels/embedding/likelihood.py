@@ -17,7 +17,7 @@ from daskmux.kernels.embedding.partners import (
     room_for_terms,
     sort_into_bands,
 )
-from daskmux.kernels.jit import fast_kernel, kernel
+from daskmux.kernels.jit import fast_kernel, lean_kernel
 
 
 class Sums(NamedTuple):
@@ -68,7 +68,7 @@ def _copy_sums(
     return x_of_edges - penalty, x_of_edges, f, fx, v, vx, vxx
 
 
-@kernel
+@lean_kernel
 def _fill_sums(
     graph: SplitGraph,
     position: Position,

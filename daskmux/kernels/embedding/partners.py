@@ -5,7 +5,7 @@ members counts as that many typical members at one place. The runs grow with dis
 copy of degree k has O(k + log² N) terms in its likelihood.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import float32, int32
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from daskmux.kernels.embedding.arithmetic import CIRCLE
 from daskmux.kernels.embedding.graph import SplitGraph
-from daskmux.kernels.jit import inline, kernel
+from daskmux.kernels.jit import inline, lean_kernel
 
 BAND_WIDTH = float(np.log(4))
 """In ln κ."""
@@ -37,8 +37,8 @@ class Resolution(NamedTuple):
     """Every pair with χ below this is taken singly."""
     margin: float
     """So is every pair within this many more ticks, which lets a copy move that far."""
-    growth: float
-    """A block holds this share of the members that lie between it and the copy."""
+    fineness: int
+    """Each doubling of the distance, counted in members, is cut into 2^fineness blocks."""
 
 
 class Bands(NamedTuple):
@@ -109,7 +109,7 @@ def _wrapped(slot: int, start: int, stop: int) -> np.uint64:
 
 @inline
 def _gather_band(
-    bands: Bands, band: int, centre: int, width: int, growth: float, terms: Terms, count: int
+    bands: Bands, band: int, centre: int, width: int, fineness: int, terms: Terms, count: int
 ) -> int:
     """Add a band's terms: singly within `width` ticks of `centre`, and in blocks beyond."""
     start, stop = bands.offsets[band], bands.offsets[band + 1]
@@ -128,21 +128,20 @@ def _gather_band(
             break
         count = _put(terms, count, bands.angle[slot], bands.log_kappa[slot], 1)
         behind += 1
-    while ahead + behind < size:
-        left = size - ahead - behind
-        block = min(1 + int(growth * min(ahead, behind)), (left + 1) >> 1)
-        middle = (7 * block) >> 4  # Short of half, since the nearer members weigh more.
-        for turn in range(min(2, left // block)):
-            step = ahead + middle if turn == 0 else -1 - behind - middle
-            slot = _wrapped(here + step, start, stop)
+    far_ahead = (size - ahead - behind) >> 1
+    for step, near, far in ((1, ahead, far_ahead), (-1, behind, size - ahead - behind - far_ahead)):
+        passed, end = near, near + far
+        while passed < end:
+            block = min(1 + (passed >> fineness), end - passed)
+            middle = passed + (7 * block >> 4)  # Short of half, since nearer members weigh more.
+            slot = _wrapped(here + middle if step > 0 else here - 1 - middle, start, stop)
             log_kappa = bands.log_kappa[slot] if block == 1 else bands.typical_log_kappa[band]
             count = _put(terms, count, bands.angle[slot], log_kappa, block)
-        ahead += block
-        behind += block * (left >= 2 * block)
+            passed += block
     return count
 
 
-@kernel
+@lean_kernel
 def gather(
     graph: SplitGraph,
     position: Position,
@@ -164,13 +163,13 @@ def gather(
     for band in range(graph.n_sides - 1 - graph.side[copy], len(bands.top_kappa), graph.n_sides):
         if bands.offsets[band] < bands.offsets[band + 1]:
             width = int(min(resolution.margin + reach * bands.top_kappa[band], CIRCLE / 2))
-            count = _gather_band(bands, band, centre, width, resolution.growth, terms, count)
+            count = _gather_band(bands, band, centre, width, resolution.fineness, terms, count)
     while count % LANES:
         count = _put(terms, count, 0, 0, 0)
     return count
 
 
-@kernel
+@lean_kernel
 def move(position: Position, bands: Bands, copy: int, angle: int, log_kappa: float) -> None:
     """Give `copy` new coordinates, and keep its band sorted."""
     band = bands.of_copy[copy]
@@ -178,11 +177,19 @@ def move(position: Position, bands: Bands, copy: int, angle: int, log_kappa: flo
     slot = _first_not_below(bands.angle, start, stop, position.angle[copy])
     while bands.log_kappa[slot] != position.log_kappa[copy]:
         slot += 1
-    while slot + 1 < stop and bands.angle[slot + 1] < angle:
-        bands.angle[slot], bands.log_kappa[slot] = bands.angle[slot + 1], bands.log_kappa[slot + 1]
-        slot += 1
-    while slot > start and bands.angle[slot - 1] > angle:
-        bands.angle[slot], bands.log_kappa[slot] = bands.angle[slot - 1], bands.log_kappa[slot - 1]
-        slot -= 1
-    bands.angle[slot] = position.angle[copy] = angle
-    bands.log_kappa[slot] = position.log_kappa[copy] = log_kappa
+    target = _first_not_below(bands.angle, start, stop, angle)
+    target -= target > slot
+    _shift(bands.angle, slot, target)
+    _shift(bands.log_kappa, slot, target)
+    bands.angle[target] = position.angle[copy] = angle
+    bands.log_kappa[target] = position.log_kappa[copy] = log_kappa
+    bands.top_kappa[band] = max(bands.top_kappa[band], np.exp(log_kappa))
+
+
+@inline
+def _shift(values: NDArray[Any], hole: int, target: int) -> None:
+    """Move the hole to `target`. Each loop compiles to one block move."""
+    for slot in range(hole, target):
+        values[np.uint64(slot)] = values[np.uint64(slot + 1)]
+    for slot in range(hole, target, -1):
+        values[np.uint64(slot)] = values[np.uint64(slot - 1)]

@@ -1,4 +1,10 @@
-"""Localized Metropolis–Hastings: one copy moves at a time, and only its own pairs are summed."""
+"""Localized Metropolis–Hastings: one copy moves at a time, and only its own pairs are summed.
+
+In a sweep each copy is offered one new κ, a few steps along the circle, and one jump to near a
+neighbour. The prior is uniform for angles, and Pareto for κ.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy import float32
@@ -18,10 +24,24 @@ from daskmux.kernels.embedding.partners import (
     room_for_terms,
     sort_into_bands,
 )
-from daskmux.kernels.jit import inline, kernel
+from daskmux.kernels.jit import inline, lean_kernel
 
 STEPS = 4
-"""Random-walk steps of a copy's angle in one sweep. One jump to near a neighbour follows them."""
+JUMP, RESIZE = STEPS, STEPS + 1
+"""The columns of `Draws` that follow those of the steps."""
+
+Singles = NDArray[np.float32]
+
+
+class Draws(NamedTuple):
+    """A sweep's random numbers, with a row for each copy."""
+
+    noise: Singles
+    """Uniform within ±1/2, for each offer."""
+    tolerance: Singles
+    """The loss of log-probability up to which each offer is accepted."""
+    neighbour: NDArray[np.int64]
+    """The one to jump to."""
 
 
 def sweep(
@@ -31,94 +51,96 @@ def sweep(
     resolution: Resolution,
     rng: np.random.Generator,
 ) -> None:
-    """Offer each copy a few moves, in place."""
-    bands = sort_into_bands(graph, position)
-    shape = (len(graph.node), STEPS + 2)
-    uniforms = rng.random((shape[0], shape[1] + 1), dtype=float32)
-    slack = rng.standard_exponential(shape, dtype=float32)
-    _sweep(graph, position, bands, resolution, prior, uniforms, slack, room_for_terms(graph))
+    """Move the copies in place."""
+    shape = len(graph.node), RESIZE + 1
+    edges = graph.offsets[:-1] + (rng.random(len(graph.node)) * graph.degree).astype(np.int64)
+    draws = Draws(
+        rng.random(shape, dtype=float32) - float32(0.5),
+        rng.standard_exponential(shape, dtype=float32),
+        graph.neighbours[edges],
+    )
+    bands, kappa = sort_into_bands(graph, position), np.exp(position.log_kappa)
+    _sweep(graph, position, kappa, bands, resolution, prior, draws, room_for_terms(graph))
 
 
-@inline
-def _turned(angle: int, ticks: float) -> int:
-    return int(np.int64(np.int32(angle + int(ticks))))
-
-
-@inline
-def _jump_density(
-    graph: SplitGraph,
-    position: Position,
-    kappa: NDArray[np.float32],
-    copy: int,
-    own_range: float,
-    angle: int,
-) -> float:
-    """Up to a factor, the density of jumps to `angle`: a Cauchy law around each neighbour."""
-    density = 0.0
-    for edge in range(graph.offsets[copy], graph.offsets[copy + 1]):
-        other = np.uint64(graph.neighbours[np.uint64(edge)])
-        width = min(own_range * kappa[other], CIRCLE / 4)
-        density += width / (width**2 + arc(position.angle[other], angle) ** 2)
-    return density
-
-
-@kernel
+@lean_kernel
 def _sweep(
     graph: SplitGraph,
     position: Position,
+    kappa: Singles,
     bands: Bands,
     resolution: Resolution,
     prior: Prior,
-    uniforms: NDArray[np.float32],
-    slack: NDArray[np.float32],
+    draws: Draws,
     terms: Terms,
 ) -> None:
-    beta, log_scale = position.beta, position.log_scale
-    kappa = np.exp(position.log_kappa)
-    least_log_kappa = np.log(prior.least_kappa)
+    beta = position.beta
     for copy in range(len(graph.node)):
-        first = graph.offsets[copy]
-        degree = graph.offsets[copy + 1] - first
-        angle = centre = np.int64(position.angle[copy])
-        log_kappa = np.float64(position.log_kappa[copy])
+        degree, side = graph.offsets[copy + 1] - graph.offsets[copy], graph.side[copy]
+        angle = centre = int(np.int64(position.angle[copy]))
+        log_range = position.log_scale + position.log_kappa[copy]
         count = gather(graph, position, bands, resolution, copy, centre, terms)
-        current = copy_log_likelihood(terms, count, degree, angle, log_scale + log_kappa, beta)
+        current = copy_log_likelihood(terms, count, degree, angle, log_range, beta)
 
-        change = (uniforms[copy, STEPS + 1] - 0.5) * 3 / np.sqrt(degree + 2)
-        side = graph.side[copy]
-        if log_kappa + change >= least_log_kappa[side]:
-            offered = copy_log_likelihood(
-                terms, count, degree, angle, log_scale + log_kappa + change, beta
-            )
-            if offered - current - (prior.gamma[side] - 1) * change > -slack[copy, STEPS + 1]:
-                current, log_kappa = offered, log_kappa + change
-        own_range = np.exp(log_scale + log_kappa)
-        precision = 0.0
-        for edge in range(first, first + degree):
-            precision += 1 / kappa[np.uint64(graph.neighbours[np.uint64(edge)])] ** 2
-        stride = min(8 * own_range / np.sqrt(precision), CIRCLE)
+        change = draws.noise[copy, RESIZE] * 3 / np.sqrt(degree + 2)
+        resized = kappa[copy] * np.exp(change)
+        if resized >= prior.least_kappa[side]:
+            offered = copy_log_likelihood(terms, count, degree, angle, log_range + change, beta)
+            if current - offered + (prior.gamma[side] - 1) * change < draws.tolerance[copy, RESIZE]:
+                current, log_range, kappa[copy] = offered, log_range + change, resized
 
-        for step in range(STEPS + 1):
-            noise = uniforms[copy, step] - 0.5
-            handicap = 0.0
-            if step < STEPS:
-                proposal = _turned(angle, noise * stride)
-            else:
-                other = graph.neighbours[first + int(uniforms[copy, STEPS + 2] * degree)]
-                ticks = min(own_range * kappa[other], CIRCLE / 4) * np.tan(np.pi * noise)
+        own_range = np.exp(log_range)
+        stride = _stride(graph, kappa, copy, own_range)
+        for offer in range(JUMP + 1):
+            origin, ticks, handicap = angle, draws.noise[copy, offer] * stride, 0.0
+            if offer == JUMP:
+                other = draws.neighbour[copy]
+                origin = position.angle[other]
+                ticks = _width(own_range, kappa[other]) * np.tan(np.pi * draws.noise[copy, offer])
                 if abs(ticks) >= CIRCLE / 2:
                     break
-                proposal = _turned(position.angle[other], ticks)
-                there = _jump_density(graph, position, kappa, copy, own_range, proposal)
-                here = _jump_density(graph, position, kappa, copy, own_range, angle)
-                handicap = np.log(there / here)
+            proposal = int(np.int64(np.int32(origin + int(ticks))))
+            if offer == JUMP:
+                handicap = _jump_bias(graph, position, kappa, copy, own_range, angle, proposal)
             if arc(proposal, centre) > resolution.margin:
                 centre = proposal
                 count = gather(graph, position, bands, resolution, copy, centre, terms)
-            offered = copy_log_likelihood(
-                terms, count, degree, proposal, log_scale + log_kappa, beta
-            )
-            if offered - current - handicap > -slack[copy, step]:
+            offered = copy_log_likelihood(terms, count, degree, proposal, log_range, beta)
+            if current - offered + handicap < draws.tolerance[copy, offer]:
                 current, angle = offered, proposal
-        move(position, bands, copy, angle, log_kappa)
-        kappa[copy] = np.exp(position.log_kappa[copy])
+        move(position, bands, copy, angle, log_range - position.log_scale)
+
+
+@inline
+def _stride(graph: SplitGraph, kappa: Singles, copy: int, own_range: float) -> float:
+    """The span of a step, in ticks: a few times the play that the copy's edges leave it."""
+    stiffness = 0.0
+    for edge in range(graph.offsets[copy], graph.offsets[copy + 1]):
+        stiffness += 1 / kappa[np.uint64(graph.neighbours[np.uint64(edge)])] ** 2
+    return float(min(8 * own_range / np.sqrt(stiffness), CIRCLE))
+
+
+@inline
+def _width(own_range: float, other_kappa: float) -> float:
+    """Of the Cauchy law of jumps around a neighbour: the ticks at which the edge has odds of 1."""
+    return min(own_range * other_kappa, CIRCLE / 4)
+
+
+@inline
+def _jump_bias(
+    graph: SplitGraph,
+    position: Position,
+    kappa: Singles,
+    copy: int,
+    own_range: float,
+    here: int,
+    there: int,
+) -> float:
+    """Hastings' correction: the log of how much more often a jump lands `there` than `here`."""
+    to_here = to_there = 0.0
+    for edge in range(graph.offsets[copy], graph.offsets[copy + 1]):
+        other = np.uint64(graph.neighbours[np.uint64(edge)])
+        width = _width(own_range, kappa[other])
+        to_here += width / (width**2 + arc(position.angle[other], here) ** 2)
+        to_there += width / (width**2 + arc(position.angle[other], there) ** 2)
+    return float(np.log(to_there / to_here))

@@ -1,60 +1,92 @@
-"""A first order of the copies around the circle, from a Laplacian eigenmap."""
+"""A first order of the copies around the circle, from a multilevel Laplacian eigenmap."""
+
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.sparse.csgraph import connected_components
 
+from daskmux.kernels.embedding.arcs import cheapest
 from daskmux.kernels.embedding.graph import SplitGraph
 
+LARGEST_SOLVED = 3000
+"""A graph with more vertices is contracted first, since its eigenvectors converge slowly."""
+FEWEST_CLUSTERS = 100
 VECTORS = 4
-MOST_PRODUCTS = 3000
-NOISE = 1.0
+MOST_PRODUCTS = 2000
+SMOOTHING_FLOOR = 1 / 128
+
+Floats = NDArray[np.float64]
 
 
 def spectral_order(graph: SplitGraph, rng: np.random.Generator) -> NDArray[np.int64]:
-    """Copies by their angle in the plane of the two smoothest eigenvectors.
+    """Copies by their angle in the plane of two of the smoothest eigenvectors.
 
     Edges of hubs are long, so they weigh little. Weights are also jittered, so that chains start
     apart wherever the edges leave the order open.
     """
-    size, mass = len(graph.node), graph.degree + 1.0
+    mass = graph.degree + 1.0
     weights = graph.adjacency()
-    weights.data = 0.25 + NOISE * rng.random(weights.nnz)
+    weights.data = 0.25 + rng.random(weights.nnz)
     weights = diags_array(1 / mass) @ (weights + weights.T) @ diags_array(1 / mass)
-    # Dividing by the degrees rather than the weights keeps eigenvectors off small loose clusters.
+    # The first two mostly trace the circle, but a giant hub can take one of them for itself.
+    planes = combinations(_eigenmap(weights, mass, rng).T, 2)
+    return cheapest(graph, [np.argsort(np.arctan2(y, x)) for x, y in planes])
+
+
+def _eigenmap(weights: csr_array, mass: Floats, rng: np.random.Generator) -> Floats:
+    """The solutions of L x = λ · mass · x, for the least λ above 0.
+
+    With the degrees as mass, rather than the weights, they keep off small and loose clusters.
+    """
+    laplacian = diags_array(weights.sum(axis=1)) - weights
+    if len(mass) > LARGEST_SOLVED and (member := _clusters(weights)).shape[1] >= FEWEST_CLUSTERS:
+        coarse = (member.T @ weights @ member).tocsr()
+        vectors = member @ _eigenmap(coarse - diags_array(coarse.diagonal()), mass @ member, rng)
+        walk = diags_array(1 / laplacian.diagonal()) @ laplacian
+        return _damp(walk, vectors, SMOOTHING_FLOOR)[0]
     root = diags_array(mass**-0.5)
-    laplacian = root @ (diags_array(weights.sum(axis=1)) - weights) @ root
-    constant = np.sqrt(mass / mass.sum())
-    vectors = _lowest_eigenvectors(laplacian, constant, rng.standard_normal((size, VECTORS)))
-    return np.argsort(np.arctan2(vectors[:, 0], vectors[:, 1]))
+    guess = rng.standard_normal((len(mass), VECTORS))
+    lowest = _lowest_eigenvectors(root @ laplacian @ root, np.sqrt(mass / mass.sum()), guess)
+    return np.asarray(root @ lowest)
 
 
-def _lowest_eigenvectors(
-    matrix: csr_array, null: NDArray[np.float64], vectors: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """Subspace iteration with Chebyshev filters, which needs no factorisation and cannot fail."""
-    top = 2 * matrix.diagonal().max()
-    floor, products = top / 16, 0
-    while True:
-        degree = min(int(3 * np.sqrt(top / floor)), MOST_PRODUCTS // 4)
-        vectors = _damp(matrix, vectors, floor, top, degree)
+def _clusters(weights: csr_array) -> csr_array:
+    """Which cluster each vertex is in, when each joins the neighbour along its heaviest edge."""
+    size = weights.shape[0]
+    rows = np.repeat(np.arange(size), np.diff(weights.indptr))
+    heaviest = weights.data == np.maximum.reduceat(weights.data, weights.indptr[:-1])[rows]
+    ends = rows[heaviest], weights.indices[heaviest]
+    links = csr_array((weights.data[heaviest], ends), shape=(size, size))
+    count, cluster = connected_components(links, directed=False)
+    return csr_array((np.ones(size), (np.arange(size), cluster)), shape=(size, count))
+
+
+def _lowest_eigenvectors(matrix: csr_array, null: Floats, vectors: Floats) -> Floats:
+    """Subspace iteration, which needs no factorisation and ends with an answer on any graph."""
+    floor, products = 1 / 16, 0
+    while products < MOST_PRODUCTS:
+        vectors, spent = _damp(matrix, vectors, floor)
         vectors, _ = np.linalg.qr(vectors - np.outer(null, null @ vectors))
         image = matrix @ vectors
         values, rotation = np.linalg.eigh(vectors.T @ image)
-        vectors, products = vectors @ rotation, products + degree
+        vectors, products = vectors @ rotation, products + spent
         residual = np.linalg.norm(image @ rotation - vectors * values, axis=0)
-        if (residual < 0.2 * values)[:2].all() or products >= MOST_PRODUCTS:
-            return vectors
-        floor = np.clip(2 * values[-1], top * 1e-9, top / 2)
+        if (residual < 0.2 * values)[:3].all():
+            break
+        floor = np.clip(values[-1] / matrix.diagonal().max(), 2e-5, 0.5)
+    return vectors
 
 
-def _damp(
-    matrix: csr_array, vectors: NDArray[np.float64], floor: float, top: float, degree: int
-) -> NDArray[np.float64]:
-    """Apply the polynomial that best damps the eigenvalues from `floor` to `top`."""
-    identity = diags_array(np.ones(len(vectors)))
-    step = (((top + floor) * identity - 2 * matrix) * (2 / (top - floor))).tocsr()
-    earlier, latest = vectors, step @ vectors / 2
+def _damp(laplacian: csr_array, vectors: Floats, floor: float) -> tuple[Floats, int]:
+    """Damp the eigenvalues above `floor` times the largest, and count the products that it took.
+
+    It applies a Chebyshev polynomial. No eigenvalue is above twice the largest diagonal entry.
+    """
+    scaled = laplacian / laplacian.diagonal().max()
+    step = (((1 + floor) * eye_array(len(vectors)) - scaled) * (2 / (1 - floor))).tocsr()
+    earlier, latest, degree = vectors, step @ vectors / 2, int(4 / np.sqrt(floor))
     for _ in range(degree):
         earlier, latest = latest, step @ latest - earlier
-    return latest
+    return latest, degree
