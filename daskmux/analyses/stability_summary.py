@@ -100,9 +100,7 @@ def _headline(facts: dict[str, Any], merged: list[dict[str, Any]]) -> str:
         outcome = "every tree has that branch, so its support says nothing"
     else:
         n_firm = sum(group["support"] >= FIRM for group in merged)
-        outcome = (
-            f"support of {FIRM} or more for {n_firm:,} of the {len(merged):,} that merge layers"
-        )
+        outcome = f"support reaches {FIRM} in {n_firm:,} of {counted(len(merged), 'merged group')}"
     chance = "; no better than chance" if facts["beats_chance"] is False else ""
     return f"{cut}: {outcome}{chance}"
 
