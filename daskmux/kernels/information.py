@@ -14,8 +14,10 @@ from daskmux.kernels.jit import inline, lean_kernel
 K = 3
 """The estimator looks at each point's K nearest neighbours."""
 CIRCLE = 1 << 60
-JITTER = 1 << 24
-"""In ticks, 1e-11 of the circle: it parts ties and changes nothing else."""
+ROUNDING = 1 << 13
+"""Distances that differ by fewer ticks are equal, but for the rounding of floats."""
+JITTER = 1 << 32
+"""Tied values are scattered over this many ticks, 4e-9 of the circle."""
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -37,7 +39,7 @@ def information(
     """How much paired values say about each other, and how often shuffled pairs say as much."""
     n = len(x)
     turns = np.array([x, y]) / (2 * np.pi) % 1 if circular else _standardised(np.array([x, y]))
-    ticks = ((turns * CIRCLE).astype(np.int64) + rng.integers(JITTER, size=(2, n))) % CIRCLE
+    ticks = np.array([_without_ties((row * CIRCLE).astype(np.int64), rng) for row in turns])
     by_x, by_y = np.argsort(ticks, axis=1)
     x_rank = np.empty(n, np.int64)
     x_rank[by_x] = np.arange(n)
@@ -54,6 +56,14 @@ def information(
     nmi = np.clip(mi / (harmonic[n - 1] - harmonic[K - 1]), 0, 1)
     p = np.mean(mi >= mi[0] - 1e-12)
     return Information(float(mi[0]), float(nmi[0]), float(p), float(nmi[1:].mean()))
+
+
+def _without_ties(ticks: Ints, rng: np.random.Generator) -> Ints:
+    order = np.argsort(ticks, kind="stable")
+    ties_next = np.diff(ticks[order], append=ticks[order[0]] + CIRCLE) < JITTER >> 8
+    tied = order[ties_next | np.roll(ties_next, 1)]
+    ticks[tied] += rng.integers(JITTER, size=len(tied))
+    return ticks % CIRCLE
 
 
 def _standardised(values: Floats) -> Floats:
@@ -83,10 +93,10 @@ def _count_below(ticks: Ints, start: int, stop: int, bound: int) -> int:
 @inline
 def _others_within(ticks: Ints, centre: int, radius: int) -> int:
     """How many other points are strictly nearer to `centre` than `radius`."""
-    n, low, high = len(ticks), centre - radius + 1, centre + radius
+    n, low, high = len(ticks), centre - max(radius, 1) + 1, centre + max(radius, 1)
     count = _count_below(ticks, 0, n, high & (CIRCLE - 1))
     count -= _count_below(ticks, 0, n, low & (CIRCLE - 1))
-    return max(count + n * ((low < 0) | (high >= CIRCLE)) - 1, 0)
+    return count + n * ((low < 0) | (high >= CIRCLE)) - 1
 
 
 @inline
@@ -149,6 +159,6 @@ def _sum_of_digammas(
                 strip = right = next_right
             else:
                 strip = left = next_left
-        total += harmonic[_others_within(x_sorted, x, nearest[K])]
-        total += harmonic[_others_within(y_sorted, y, nearest[K])]
+        total += harmonic[_others_within(x_sorted, x, nearest[K] - ROUNDING)]
+        total += harmonic[_others_within(y_sorted, y, nearest[K] - ROUNDING)]
     return total
