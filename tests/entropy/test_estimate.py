@@ -45,6 +45,27 @@ def test_errors_are_of_the_right_size_and_cancel_between_similar_layers():
     assert of_square.max() < 0.3 * result["entropy_error"].min()
 
 
+@pytest.mark.parametrize(
+    "graph",
+    [
+        graphs.star(2000),
+        graphs.clique(40),
+        graphs.beside(*[graphs.path(2)] * 30, graphs.star(5)),
+        graphs.reweighted(graphs.path(600), 10, np.random.default_rng(0)),
+    ],
+)
+def test_spectra_that_exhaust_or_stall_lanczos(graph):
+    net = graphs.multiplex(graph)
+    result = dm.entropy(net, method="estimate", probes=256)
+    assert abs(result["entropy"] - dm.entropy(net)["entropy"]) < 4 * result["entropy_error"] < 0.1
+
+
+def test_a_protein_network_whose_ritz_values_cluster(data):
+    net = dm.read(data / "celegans_genetic" / "celegans_genetic_multiplex.edges")
+    exact, result = dm.reduce(net), dm.reduce(net, method="estimate", seed=33)
+    assert (abs(result["distance"] - exact["distance"]) <= 4 * result["distance_error"]).all()
+
+
 def test_the_seed_alone_decides_the_probes():
     net = dm.planted_multiplex(100, groups=1, copies=2)
     first = dm.entropy(net, method="estimate", seed=1)

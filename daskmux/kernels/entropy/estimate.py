@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from daskmux.kernels.entropy.dense import dense_entropies
 from daskmux.kernels.entropy.lanes import LANES, aligned_zeros, load, splat, splat_at, store
 from daskmux.kernels.entropy.layers import Floats, Layers, Mixtures, mixed_graph
+from daskmux.kernels.entropy.quadrature import resolvent_rule
 from daskmux.kernels.jit import kernel
 from daskmux.kernels.streams import stream
 
@@ -49,7 +50,7 @@ def _samples(adjacency: Any, probes: Floats) -> Floats:
 
     current, previous = probes, aligned_zeros(len(probes))
     norm, inverse_before = np.full(LANES, math.sqrt(size)), np.zeros(LANES)
-    diagonal, beside, next_check = [], [], 8
+    diagonal, squares, next_check = [], [], 8
     while True:
         inverse = np.where(norm > EXHAUSTED, 1 / np.maximum(norm, EXHAUSTED), 0)
         sums = np.empty((2, LANES))
@@ -57,30 +58,31 @@ def _samples(adjacency: Any, probes: Floats) -> Floats:
         current, previous, inverse_before = previous, current, inverse
         norm = np.sqrt(sums[1])
         diagonal.append(sums[0])
-        beside.append(np.where(norm > EXHAUSTED, norm, 0))
+        squares.append(np.where(norm > EXHAUSTED, sums[1], 0))
         if len(diagonal) == next_check:
-            gauss, radau = size * _bracket(np.transpose(diagonal), np.transpose(beside))
+            gauss, radau = size * _bracket(np.array(diagonal), np.array(squares))
             samples: Floats = (gauss + radau) / 2 - noise
             if np.abs(gauss - radau).mean() <= max(BIAS_SHARE * samples.std(), 1e-7):
                 return samples
             next_check += max(2, next_check // 6)
 
 
-def _bracket(diagonal: Floats, beside: Floats) -> Floats:
-    """The Gauss rule, and the Radau rule with a node at 0. The truth lies between the two."""
-    gauss, nodes, vectors = _quadrature(diagonal, beside[:, :-1])
-    pull = vectors[:, -1] ** 2 / (np.maximum(nodes, 0) + EXHAUSTED * 1e-3)
-    last = beside[:, -1] ** 2 * pull.sum(axis=1)
-    return np.array([gauss, _quadrature(np.column_stack([diagonal, last]), beside)[0]])
+def _bracket(diagonal: Floats, squares: Floats) -> Floats:
+    """The Gauss rule, and the Radau rule with a node at 0. The truth lies between the two.
 
-
-def _quadrature(diagonal: Floats, beside: Floats) -> tuple[Floats, Floats, Floats]:
-    steps = np.arange(diagonal.shape[1])
-    matrices = np.zeros((LANES, len(steps), len(steps)))
-    matrices[:, steps, steps], matrices[:, steps[1:], steps[:-1]] = diagonal, beside
-    nodes, vectors = np.linalg.eigh(matrices)
-    terms = -nodes * np.log2(np.where(nodes > 0, nodes, 1))
-    return (terms * vectors[:, 0] ** 2).sum(axis=1), nodes, vectors
+    Both come from continued fractions: LAPACK's eigensolvers can fail on the tight clusters that
+    Lanczos makes. `squares` are those of the entries beside the diagonal, one row per step.
+    """
+    rule = resolvent_rule()
+    passed = np.zeros(LANES)
+    for own, square in zip(diagonal, squares, strict=True):
+        passed = square / np.maximum(own + EXHAUSTED / 10 - passed, 1e-100)
+    # Gauss ends the fraction here; Radau adds the one entry that makes the matrix singular.
+    fraction = np.array([np.full(LANES, np.inf), passed])[:, :, None]
+    for own, square in zip(diagonal[::-1, :, None], squares[::-1, :, None], strict=True):
+        fraction = own - square / (rule.shifts + fraction)
+    polynomial = rule.linear * diagonal[0] + rule.square * (diagonal[0] ** 2 + squares[0])
+    return np.asarray(fraction / (rule.shifts + fraction) @ rule.weights + polynomial)
 
 
 @kernel
