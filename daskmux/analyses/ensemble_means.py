@@ -70,7 +70,7 @@ def _scalars(largest: Floats, second: Floats, p: Floats, n: int) -> tuple[NDArra
     peak = second.max(axis=1)
     pc_peak = np.where(second == peak[:, None], p, 0).max(axis=1)
     rising = np.argsort(p)
-    area = np.trapezoid(largest.take(rising, axis=1), p[rising])
+    area = np.asarray(np.trapezoid(largest.take(rising, axis=1), p[rising]))
     return pc, np.where(peak * n > 2 + 1e-7, pc_peak, np.nan), area, ~is_giant.any(axis=1)
 
 

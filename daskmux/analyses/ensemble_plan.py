@@ -20,6 +20,7 @@ from daskmux.analyses.reciprocity import RECIPROCITY, reciprocity
 from daskmux.errors import InputError
 from daskmux.network import Multiplex
 from daskmux.runtime.plan import RUN, Arrays, Plan, Region, Spec, Stage, Task, Variable, spans
+from daskmux.runtime.steps import slices
 
 MOST_CHUNKS = 2_000_000
 CHUNKS_PER_MEASURE, POINTS_PER_MERGE = 256, 64
@@ -118,7 +119,7 @@ def tiles(shape: Mapping[str, int], tile: Mapping[str, int]) -> Iterator[Region]
 
 
 def _part(values: NDArray[Any], region: Region) -> NDArray[Any]:
-    return values[*(slice(span.start, span.stop) for span in region.values()), ...]
+    return np.asarray(values[slices(tuple(region.values()))])
 
 
 def _by_run(swept: tuple[str, ...], chunk: int, block: int) -> dict[str, Variable]:

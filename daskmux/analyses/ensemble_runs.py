@@ -48,7 +48,7 @@ class Ensemble:
             offsets, directed = self.inputs["offsets"].copy(), self.inputs["directed"] != 0
             source, target = self.inputs["source"], self.inputs["target"]
             if point.reshuffled:
-                target = draw_reshuffle(self.seed, run, n).take(target)
+                target = draw_reshuffle(self.seed, run, n).view(np.int32).take(target)
         strong = point.rule.connectivity == "strong"
         return build_graph(n, offsets, _ids(source), _ids(target), directed, strong)
 

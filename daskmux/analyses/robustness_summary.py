@@ -136,10 +136,14 @@ def _without_giant(result: xr.Dataset, lacking: int) -> str:
         " Select fewer layers and the nodes that they share, with "
         "net.select(layers=[...], nodes='shared') (--layers, --nodes shared)."
     )
-    is_real = result.attrs.get("n_layers", 0) > 1
+    lacks = result["n_no_giant"]
+    if "network" in lacks.dims and not lacks.sel(network="original").values.any():
+        runs, remedy = f"{lacking:,} of {result['pc'].size // 2:,} reshuffles", ""
+    elif result.attrs.get("n_layers", 0) < 2:
+        remedy = ""
     return (
         f"In {runs} the cascade leaves no giant component even before the first attack; they "
-        f"count as pc = 1.{remedy * is_real}"
+        f"count as pc = 1.{remedy}"
     )
 
 

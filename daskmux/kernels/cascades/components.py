@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from daskmux.kernels.cascades.graph import NONE, Ids
+from daskmux.kernels.casts import as_id
 from daskmux.kernels.jit import kernel
 
 
@@ -45,23 +46,23 @@ def find_components(search: Search, size: int, first: Ids, stop: Ids, neighbour:
         if low[vertex]:
             continue
         # A vertex is numbered by its height on the stack of open vertices, from 1.
-        height, depth, slot, least = np.uint32(1), 0, first[vertex], np.uint32(1)
+        height, depth, slot, least = as_id(1), 0, first[vertex], as_id(1)
         open_vertices[1], low[vertex] = vertex, 1
         while True:
             end = stop[vertex]
             while slot < end and low[neighbour[slot]]:
                 least = min(least, low[neighbour[slot]])
-                slot = np.uint32(slot + 1)
+                slot = as_id(slot + 1)
             if slot < end:
                 path[depth, 0], path[depth, 1], path[depth, 2] = vertex, slot + 1, least
-                vertex, depth, height = neighbour[slot], depth + 1, np.uint32(height + 1)
+                vertex, depth, height = neighbour[slot], depth + 1, as_id(height + 1)
                 open_vertices[height], low[vertex] = vertex, height
                 slot, least = first[vertex], height
                 continue
             if least == low[vertex]:
                 while height >= least:
                     found[n_found], low[open_vertices[height]] = open_vertices[height], NONE
-                    n_found, height = n_found + 1, np.uint32(height - 1)
+                    n_found, height = n_found + 1, as_id(height - 1)
                 n_components += 1
                 bounds[n_components] = n_found
             if depth == 0:

@@ -10,6 +10,7 @@ import numpy as np
 
 from daskmux.kernels.cascades.components import Search, find_components, new_search
 from daskmux.kernels.cascades.graph import NONE, Flags, Graph, Ids, Longs, copies_of
+from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.jit import kernel
 
 # Bounds are measured anew once the contests since have cost this many times the last measuring.
@@ -39,9 +40,9 @@ def tighten_bounds(graph: Graph, contest: Contest, spared: Flags) -> None:
     for layer in range(len(credit)):
         if credit[layer] >= 0:
             continue
-        count = np.int64(0)
+        count = as_int(0)
         for copy in copies_of(graph, layer):
-            search.members[np.uint32(count)] = copy
+            search.members[as_id(count)] = copy
             count += spared[copy] & (size_bound[copy] > 1)
         credit[layer] = PATIENCE * count
         parts = find_components(search, count, graph.begin, graph.out_stop, graph.neighbour)
@@ -58,14 +59,14 @@ def winner(graph: Graph, contest: Contest, layer: int, count: int) -> Ids:
         contest.size_bound,
         contest.search.members,
     )
-    floor, searched, best = 2, np.int64(0), entrants[:1]
+    floor, searched, best = 2, as_int(0), entrants[:1]
     for copy in entrants:
         floor = max(floor, size_bound[copy])
     # First the most promising copies, then all that could match the best of those.
     for _ in range(2):
-        size = np.int64(0)
+        size = as_int(0)
         for copy in entrants:
-            members[np.uint32(size)] = copy
+            members[as_id(size)] = copy
             size += size_bound[copy] >= floor
         if size > searched:
             best, searched = _largest(graph, contest.search, size), size
@@ -79,7 +80,7 @@ def _largest(graph: Graph, search: Search, count: int) -> Ids:
     found, bounds = search.found, search.bounds
     first, stop, lowest = 0, 0, NONE
     for part in range(find_components(search, count, graph.begin, graph.out_stop, graph.neighbour)):
-        size = np.int64(bounds[part + 1]) - bounds[part]
+        size = as_int(bounds[part + 1]) - bounds[part]
         if size >= stop - first:
             least = NONE
             for place in range(bounds[part], bounds[part + 1]):

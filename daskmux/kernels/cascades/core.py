@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from daskmux.kernels.cascades.graph import NONE, Flags, Graph, Ids, Longs
+from daskmux.kernels.casts import as_int
 from daskmux.kernels.jit import inline, kernel
 
 LOOSE = 2**62
@@ -49,7 +50,7 @@ def new_core(graph: Graph, coupled: Flags) -> Core:
 @kernel
 def plant(graph: Graph, core: Core) -> None:
     """Grow new trees over `core.inside`, which must be one component in each layer."""
-    n, inside, roots, n_roots = graph.n, core.inside, core.lists[0], 0
+    n, inside, roots, n_roots = graph.n, core.inside, core.lists[0], as_int(0)
     for layer in range(len(core.size)):
         size, least = 0, NONE + 1
         for node in range(n):
@@ -81,14 +82,14 @@ def remove_node(core: Core, node: int) -> None:
 def settle(graph: Graph, core: Core) -> int:
     """Remove all that has lost its root. Give how many of `core.fallen` have left in all."""
     trees = len(core.parent)
-    mended, tree = np.zeros(trees, np.int64), np.int64(0)
+    mended, tree = np.zeros(trees, np.int64), as_int(0)
     while mended[tree] < core.counters[FALLEN]:
         loose = _loosen(graph, core, tree, core.fallen[mended[tree] : core.counters[FALLEN]])
         mended[tree] = core.counters[FALLEN]
         _rehang(graph, core, tree, loose)
         for copy in loose:
             if core.hung_at[tree, copy] == LOOSE and core.inside[copy]:
-                layer, node = divmod(np.int64(copy), graph.n)
+                layer, node = divmod(as_int(copy), graph.n)
                 if core.coupled[node]:
                     remove_node(core, node)
                 else:
@@ -133,14 +134,15 @@ def _loosen(graph: Graph, core: Core, tree: int, fallen: Ids) -> Ids:
                         break
                 else:
                     hung_at[child], queue[tail], tail = LOOSE, child, tail + 1
-    return queue[len(fallen) : tail]
+    loose: Ids = queue[len(fallen) : tail]
+    return loose
 
 
 @kernel
 def _rehang(graph: Graph, core: Core, tree: int, loose: Ids) -> None:
     neighbour, parent, hung_at = graph.neighbour, core.parent[tree], core.hung_at[tree]
     back_first, back_stop = _spans(graph, 1 - tree)
-    hung, clock = np.int64(0), core.counters[CLOCK]
+    hung, clock = as_int(0), core.counters[CLOCK]
     for copy in loose:
         for back in range(back_first[copy], back_stop[copy]):
             if hung_at[neighbour[back]] <= clock:

@@ -11,6 +11,7 @@ from daskmux.kernels.cascades.contest import Contest, new_contest, tighten_bound
 from daskmux.kernels.cascades.core import Core, new_core, plant, remove_node, settle
 from daskmux.kernels.cascades.graph import Flags, Graph, Ids, Longs, copies_of
 from daskmux.kernels.cascades.targets import new_heap, pop_target
+from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.jit import kernel
 
 
@@ -23,7 +24,7 @@ def giant_sizes(graph: Graph, order: Ids, coupled: Flags, attacked: Longs) -> Lo
     for step in range(len(attacked)):
         for node in order[attacked[step - 1] if step else 0 : attacked[step]]:
             spared[node::n] = False
-            remove_node(core, np.int64(node))
+            remove_node(core, as_int(node))
         settle(graph, core)
         tighten_bounds(graph, contest, spared)
         if not _is_unrivalled(graph, contest, core, spared, n - attacked[step]):
@@ -78,11 +79,11 @@ def _is_unrivalled(
             return False
     entrants, size_bound, inside = contest.entrants, contest.size_bound, core.inside
     for layer in range(len(core.size)):
-        size, count = core.size[layer], np.int64(0)
+        size, count = core.size[layer], as_int(0)
         if 2 * size > n_spared:
             continue
         for copy in copies_of(graph, layer):
-            entrants[np.uint32(count)] = copy
+            entrants[as_id(count)] = copy
             count += spared[copy] & ~inside[copy] & (size_bound[copy] >= size)
         if count >= size and len(winner(graph, contest, layer, count)) >= size:
             return False
@@ -93,20 +94,20 @@ def _is_unrivalled(
 def _cascade(graph: Graph, contest: Contest, core: Core) -> None:
     """Follow the rule from the copies in `core.inside`, and plant the core on the survivors."""
     n, layers, inside, entrants = graph.n, len(graph.one_way), core.inside, contest.entrants
-    has_lost, layer, unsettled = np.ones(layers, np.bool_), np.int64(0), layers
+    has_lost, layer, unsettled = np.ones(layers, np.bool_), as_int(0), layers
     while unsettled:
         if has_lost[layer]:
-            count = np.int64(0)
+            count = as_int(0)
             for copy in copies_of(graph, layer):
-                entrants[np.uint32(count)] = copy
+                entrants[as_id(count)] = copy
                 count += inside[copy]
             inside[layer * n : (layer + 1) * n] = False
             for copy in winner(graph, contest, layer, count):
                 inside[copy] = True
-            n_spreading = np.uint32(0)
+            n_spreading = as_id(0)
             for copy in entrants[:count]:
-                entrants[n_spreading] = node = np.uint32(copy - layer * n)
-                n_spreading = np.uint32(n_spreading + (core.coupled[node] & ~inside[copy]))
+                entrants[n_spreading] = node = as_id(copy - layer * n)
+                n_spreading = as_id(n_spreading + (core.coupled[node] & ~inside[copy]))
             for other in range(layers if n_spreading else 0):
                 theirs, loses = inside[other * n :], False
                 for node in entrants[:n_spreading]:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.jit import inline, kernel
 
-# Unsigned, since Numba tests every signed index for being negative.
 Ids = NDArray[np.uint32]
 Longs = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -47,7 +47,7 @@ def build_graph(
     layers = len(directed)
     outs, ins = np.zeros(layers * n, np.uint32), np.zeros(layers * n, np.uint32)
     for layer in range(layers):
-        base = np.uint32(layer * n)
+        base = as_id(layer * n)
         for edge in range(np.uint64(offsets[layer]), np.uint64(offsets[layer + 1])):
             if source[edge] != target[edge]:
                 outs[base + source[edge]] += 1
@@ -61,7 +61,7 @@ def build_graph(
     neighbour = np.empty(begin[-1], np.uint32)
     one_way, edge_worth = np.empty(layers, np.bool_), np.empty(layers, np.int64)
     for layer in range(layers):
-        base = np.uint32(layer * n)
+        base = as_id(layer * n)
         for edge in range(np.uint64(offsets[layer]), np.uint64(offsets[layer + 1])):
             tail, head = base + source[edge], base + target[edge]
             if tail != head:
@@ -81,7 +81,7 @@ def rank_descending(keys: Ids) -> Ids:
     """The positions of small whole numbers from the largest down, ties in the order given."""
     largest = 0
     for key in keys:
-        largest = max(largest, key)
+        largest = max(largest, as_int(key))
     place = np.zeros(largest + 2, np.uint32)
     for key in keys:
         place[largest - key + 1] += 1
@@ -89,7 +89,7 @@ def rank_descending(keys: Ids) -> Ids:
         place[bucket + 1] += place[bucket]
     order = np.empty(len(keys), np.uint32)
     for position in range(len(keys)):
-        bucket = np.uint32(largest - keys[position])
+        bucket = as_id(largest - keys[position])
         order[place[bucket]] = position
         place[bucket] += 1
     return order

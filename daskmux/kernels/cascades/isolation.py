@@ -9,6 +9,7 @@ import numpy as np
 from daskmux.kernels.cascades.graph import Flags, Graph, Ids, Longs, rank_descending
 from daskmux.kernels.cascades.merges import delay_until_on_cycle
 from daskmux.kernels.cascades.targets import intact_degrees, new_heap, pop_target
+from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.jit import inline, kernel
 
 
@@ -36,8 +37,8 @@ def fail_copies(
         while head < tail:
             copy, head = queue[head], head + 1
             failed_after[copy] = attacks
-            if spreads[copy % np.uint32(n)]:
-                tail = _enqueue_node(queue, tail, alive, spreads, copy % np.uint32(n))
+            if spreads[copy % as_id(n)]:
+                tail = _enqueue_node(queue, tail, alive, spreads, copy % as_id(n))
             for slot in range(begin[copy], begin[copy + 1]):
                 other = neighbour[slot]
                 degree[other] -= 1
@@ -49,7 +50,7 @@ def fail_copies(
 def _enqueue(queue: Ids, tail: int, alive: Flags, copy: int, fails: bool) -> int:
     """Written without a branch, which the processor could not predict."""
     fails_now = fails & alive[copy]
-    queue[np.uint32(tail)] = copy
+    queue[as_id(tail)] = copy
     alive[copy] ^= fails_now
     return tail + fails_now  # type: ignore[no-any-return]
 
@@ -57,9 +58,9 @@ def _enqueue(queue: Ids, tail: int, alive: Flags, copy: int, fails: bool) -> int
 @inline
 def _enqueue_node(queue: Ids, tail: int, alive: Flags, spreads: Flags, node: int) -> int:
     spreads[node] = False
-    copy = np.int64(node)
+    copy = as_int(node)
     while copy < len(alive):
-        tail = _enqueue(queue, tail, alive, np.uint32(copy), True)
+        tail = _enqueue(queue, tail, alive, as_id(copy), True)
         copy += len(spreads)
     return tail
 
@@ -95,7 +96,7 @@ def _edges_by_return(graph: Graph, layer: int, lifetime: Ids, steps: int) -> tup
     for place in range(n):
         number[returning[place]] = place
     edges = np.empty(((begin[base + n] - begin[base]) // 2 + 1, 3), np.uint32)
-    count, nodes_by = np.uint32(0), np.zeros(steps, np.int64)
+    count, nodes_by = as_id(0), np.zeros(steps, np.int64)
     for place in range(n):
         copy, time = base + returning[place], steps - lifetime[returning[place]]
         if time == steps:
@@ -103,11 +104,11 @@ def _edges_by_return(graph: Graph, layer: int, lifetime: Ids, steps: int) -> tup
         nodes_by[time] += 1
         out_stop = graph.out_stop[copy]
         for slot in range(begin[copy], begin[copy + 1]):
-            other, own = number[np.uint32(neighbour[slot] - base)], np.uint32(place)
+            other, own = number[as_id(neighbour[slot] - base)], as_id(place)
             edges[count, 0] = own if slot < out_stop else other
             edges[count, 1] = other if slot < out_stop else own
             edges[count, 2] = time
-            count = np.uint32(count + (other < own))
+            count = as_id(count + (other < own))
     return edges[:count], nodes_by
 
 
@@ -135,7 +136,7 @@ def _add_sizes(edges: Ids, nodes_by: Longs, sizes: Longs) -> None:
                 passing = 0 if size[big] == largest else min(size[big] + size[small], largest)
                 parent[small], size[big] = big, size[big] + size[small]
                 of_size[size[big]] += 1
-                largest, second = max(largest, np.int64(size[big])), max(second, np.int64(passing))
+                largest, second = max(largest, as_int(size[big])), max(second, as_int(passing))
         while second and of_size[second] <= (second == largest):
             second -= 1
         sizes[0, steps - 1 - time] += largest

@@ -9,6 +9,7 @@ import numpy as np
 
 from daskmux.kernels.cascades.components import Search, find_components, new_search
 from daskmux.kernels.cascades.graph import NONE, Ids, Longs
+from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.jit import kernel
 
 SOURCE, TARGET, TIME = 0, 1, 2
@@ -39,7 +40,7 @@ def delay_until_on_cycle(edges: Ids, n: int, steps: int) -> Ids:
     while problems:
         begin, end, earliest, latest = problems.pop()
         if begin < end:
-            earliest = max(earliest, np.int64(edges[begin, TIME]))
+            earliest = max(earliest, as_int(edges[begin, TIME]))
         if begin == end or earliest == steps:
             continue
         if earliest == latest:
@@ -73,11 +74,11 @@ def _choose_leaders(
     edges: Ids, search: Search, first: Ids, stop: Ids, neighbour: Ids, leader: Ids
 ) -> int:
     """Point each vertex at one member of its strong component. Give the number searched."""
-    members, size = search.members, np.uint32(0)
+    members, size = search.members, as_id(0)
     for edge in range(len(edges)):
         source = edges[edge, SOURCE]
         members[size] = source
-        size = np.uint32(size + (stop[source] == 0))
+        size = as_id(size + (stop[source] == 0))
         stop[source] += 1
     filled = 0
     for place in range(size):
@@ -88,11 +89,11 @@ def _choose_leaders(
         first[source] -= 1
         neighbour[first[source]] = edges[edge, TARGET]
 
-    for component in range(find_components(search, np.int64(size), first, stop, neighbour)):
+    for component in range(find_components(search, as_int(size), first, stop, neighbour)):
         head = search.found[search.bounds[component]]
         for place in range(search.bounds[component], search.bounds[component + 1]):
             leader[search.found[place]], stop[search.found[place]] = head, 0
-    return int(size)
+    return as_int(size)
 
 
 @kernel
@@ -101,17 +102,17 @@ def _divide(edges: Ids, searched: int, leader: Ids, spare: Ids) -> tuple[int, in
 
     A late node's edges come together and mostly lead to one giant, so repeats are dropped.
     """
-    early, late, last_source, last_target = np.uint32(0), np.uint32(0), NONE, NONE
+    early, late, last_source, last_target = as_id(0), as_id(0), NONE, NONE
     for edge in range(len(edges)):
         source, target, time = edges[edge, SOURCE], edges[edge, TARGET], edges[edge, TIME]
         edges[early, SOURCE], edges[early, TARGET], edges[early, TIME] = source, target, time
         source, target = leader[source], leader[target]
         spare[late, SOURCE], spare[late, TARGET], spare[late, TIME] = source, target, time
         is_new = (source != last_source) | (target != last_target)
-        early = np.uint32(early + ((source == target) & (edge < searched)))
-        late = np.uint32(late + ((source != target) & is_new))
+        early = as_id(early + ((source == target) & (edge < searched)))
+        late = as_id(late + ((source != target) & is_new))
         last_source, last_target = source, target
     for edge in range(late):
         for column in range(3):
             edges[early + edge, column] = spare[edge, column]
-    return int(early), int(late)
+    return as_int(early), as_int(late)

@@ -11,6 +11,7 @@ import numpy as np
 from daskmux.kernels.cascades.components import Search, find_components, new_search
 from daskmux.kernels.cascades.core import Core, new_core, plant, remove_node, settle
 from daskmux.kernels.cascades.graph import NONE, Graph, Ids, Longs
+from daskmux.kernels.casts import as_int
 from daskmux.kernels.jit import kernel
 
 
@@ -28,11 +29,11 @@ class Classes(NamedTuple):
 @kernel
 def mutual_sizes(graph: Graph, order: Ids, attacked: Longs) -> Longs:
     """The sizes of the two largest classes, times the number of layers, by rising `attacked`."""
-    n, layers, zero = graph.n, len(graph.one_way), np.int64(0)
+    n, layers, zero = graph.n, len(graph.one_way), as_int(0)
     lists = np.full((2, n), NONE, np.uint32)
     classes = Classes(order.copy(), lists[0], lists[1], np.zeros(n + 1, np.int64))
     search, core = new_search(layers * n, n), new_core(graph, np.ones(n, np.bool_))
-    largest, giant = _refine(graph, classes, search, attacked[0], n), np.int64(NONE)
+    largest, giant = _refine(graph, classes, search, attacked[0], n), as_int(NONE)
     sizes = np.zeros((2, len(attacked)), np.int64)
     for step in range(len(attacked)):
         victims = order[attacked[max(step - 1, 0)] : attacked[step]]
@@ -57,7 +58,7 @@ def _attack(
     for node in victims:
         name, class_of[node] = class_of[node], NONE
         if name == giant:
-            remove_node(core, np.int64(node))
+            remove_node(core, as_int(node))
         elif stop[name] != NONE:
             of_size[stop[name] - name] -= 1
             hit[n_hit, 0], hit[n_hit, 1], stop[name], n_hit = name, stop[name], NONE, n_hit + 1
@@ -79,7 +80,7 @@ def _shed(graph: Graph, classes: Classes, search: Search, core: Core, giant: int
     fallen = core.fallen[: settle(graph, core)]
     if len(fallen) == 0:
         return 0
-    end, count = np.int64(classes.stop[giant]), 0
+    end, count = as_int(classes.stop[giant]), 0
     for copy in fallen:
         if copy < graph.n and classes.class_of[copy] != NONE:
             count += 1
@@ -132,7 +133,7 @@ def _change_giant(graph: Graph, classes: Classes, core: Core, giant: int, size: 
     nodes, class_of, stop, of_size = classes
     end, heir = giant, giant
     for node in range(graph.n):
-        name = np.int64(class_of[node])
+        name = as_int(class_of[node])
         if name == NONE:
             continue
         if name == giant:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from daskmux.kernels.cascades.graph import Flags, Graph, Ids, Longs, rank_descending
+from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.jit import inline, kernel
 
 TIE_BITS = 31
@@ -55,7 +56,7 @@ def pop_target(
         key = _worth(node, len(ties), edge_worth, degree, alive) << TIE_BITS | tie
         if key == heap[0]:
             _sink(heap, size - 1, 0, heap[size - 1])
-            return int(node)
+            return as_int(node)
         _sink(heap, size, 0, key)
 
 
@@ -64,7 +65,7 @@ def _worth(node: int, n: int, edge_worth: Longs, degree: Ids, alive: Flags) -> i
     """One more than the largest degree of the node's living copies, or 0 if it has none."""
     worth = 0
     for layer in range(len(edge_worth)):
-        copy = np.uint32(layer * n + node)
+        copy = as_id(layer * n + node)
         worth = max(worth, alive[copy] * (1 + edge_worth[layer] * degree[copy]))
     return worth
 

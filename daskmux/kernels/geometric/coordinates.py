@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from daskmux.kernels.draws import State, first_state, uniform
 from daskmux.kernels.jit import inline, kernel
@@ -172,8 +172,8 @@ def _calibrate(
     return float(np.exp(log_mu))
 
 
-def angle_correlations(first: ArrayLike, second: ArrayLike) -> tuple[float, float]:
+def angle_correlations(first: Floats, second: Floats) -> tuple[float, float]:
     """Fisher and Lee's circular correlation of two uniform angles, and Pearson's."""
-    together = abs(np.exp(1j * np.subtract(first, second)).mean()) ** 2
-    mirrored = abs(np.exp(1j * np.add(first, second)).mean()) ** 2
+    together = abs(np.exp(1j * (first - second)).mean()) ** 2
+    mirrored = abs(np.exp(1j * (first + second)).mean()) ** 2
     return float(together - mirrored), float(np.corrcoef(first, second)[0, 1])

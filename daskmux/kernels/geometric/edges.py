@@ -11,6 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.draws import State, first_state, uniform
 from daskmux.kernels.geometric.bands import BANDS, Bands, Ints, bits_of, sort_into_bands
 from daskmux.kernels.geometric.coordinates import IN, OUT, Coordinates, Floats
@@ -62,13 +63,13 @@ def _chance_tables(beta: float) -> tuple[Floats, Floats]:
 
 @inline
 def _level(chi: float) -> int:
-    return np.uint32(min(max((bits_of(chi) >> LEVEL_SHIFT) - FIRST_LEVEL, 0), LEVELS - 1))
+    return as_id(min(max((bits_of(chi) >> LEVEL_SHIFT) - FIRST_LEVEL, 0), LEVELS - 1))
 
 
 @kernel
 def _search_all(key: int, run: int, turn: Floats, kappa: Floats, law: Law, keys: Keys) -> int:
     outs, ins = sort_into_bands(turn[OUT], kappa[OUT]), sort_into_bands(turn[IN], kappa[IN])
-    state, count = first_state(key, run), np.int64(0)
+    state, count = first_state(key, run), as_int(0)
     for seekers, others, shift in ((outs, ins, 32), (ins, outs, 0)):
         for high in range(BANDS):
             # Pairs within one band are left to their source.
@@ -101,7 +102,7 @@ def _search(
     if size == 0:
         return state, count
     for own in range(seekers.start[own_band], seekers.start[own_band + 1]):
-        seeker, here = np.int64(seekers.node[own]), seekers.turn[own]
+        seeker, here = as_int(seekers.node[own]), seekers.turn[own]
         reach = scale * seekers.inverse_kappa[own]
         least_reach = reach * others.least_inverse[band]
         left, right = _window(cell_start, first, here, near / least_reach)
@@ -144,7 +145,7 @@ def _window(cell_start: Ints, first: int, here: float, arc: float) -> tuple[int,
 
 @inline
 def _wrap(place: int, size: int) -> int:
-    return np.uint32(place + size * (place < 0) - size * (place >= size))  # type: ignore[return-value]
+    return as_id(place + size * (place < 0) - size * (place >= size))
 
 
 @inline
@@ -165,5 +166,5 @@ def _is_below(draw: float, chi: float, beta: float, chance: Floats) -> bool:
 
 @inline
 def _note(keys: Keys, count: int, seeker: int, other: int, shift: int, linked: bool) -> int:
-    keys[np.uint64(min(count, len(keys) - 1))] = seeker << shift | np.int64(other) << 32 - shift
+    keys[np.uint64(min(count, len(keys) - 1))] = seeker << shift | as_int(other) << 32 - shift
     return count + linked
