@@ -22,8 +22,8 @@ done
 # The store holds all that is done, so the same command goes on from there.
 trap 'scontrol requeue "$SLURM_JOB_ID"; exit' USR1
 cluster=$PWD/.cluster-$SLURM_JOB_ID.json
-trap 'rm -f "$cluster"' EXIT
 rm -f "$cluster"
+trap 'jobs -p | xargs --no-run-if-empty kill; wait' EXIT
 
 daskmux serve "$cluster" --workers 0 --host "${DASKMUX_HOST:-$(hostname)}" &
 scheduler=$!

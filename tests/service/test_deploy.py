@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import jsonschema
+import psutil
 import pytest
 import yaml
 
@@ -70,6 +71,8 @@ def test_the_batch_script_resumes_after_its_time_limit(slurm, data, tmp_path):
     assert "Resuming" in (tmp_path / "log").read_text()
     assert dm.open("fao.zarr").n_groups == 21
     assert not list(tmp_path.glob(".cluster-*"))
+    commands = [" ".join(each.info["cmdline"] or ()) for each in psutil.process_iter(["cmdline"])]
+    assert not [command for command in commands if f"{tmp_path}/.cluster" in command]
 
 
 def test_compose_accepts_its_file(tmp_path):
