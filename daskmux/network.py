@@ -18,7 +18,7 @@ from daskmux.network_edges import (
     edge_table,
 )
 from daskmux.network_groups import layer_groups
-from daskmux.network_labels import Label, checked_labels, label_array, listed, positions_of
+from daskmux.network_labels import Label, checked_labels, counted, label_array, listed, positions_of
 from daskmux.network_matrices import read_stack
 
 if TYPE_CHECKING:
@@ -305,8 +305,8 @@ class Multiplex:
         return f"<p><b>{self._size()}</b></p><table>{header}{rows}</table>"
 
     def _size(self) -> str:
-        counts = f"{len(self.layers):,} layers, {len(self.nodes):,} nodes"
-        return f"Multiplex of {counts} and {len(self.weight):,} edges"
+        counts = counted(len(self.layers), "layer"), counted(len(self.nodes), "node")
+        return f"Multiplex of {', '.join(counts)} and {counted(len(self.weight), 'edge')}"
 
 
 def _labels(labels: Iterable[Label] | int, kind: str) -> tuple[Label, ...]:

@@ -1,6 +1,7 @@
 """From rows as people list them to one sorted edge table without repeats."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,37 +66,66 @@ def edge_table(
     key_bits = 2 * node_bits + len(undirected).bit_length() + 1
     if key_bits > 63:
         raise InputError(f"{n_nodes:,} nodes in {len(undirected):,} layers are too many.")
-    # Sorting values is ten times as fast as argsort, so each row's number rides below its key.
-    # Where that crowds out the key's last bits, each piece is sorted once more.
-    row_bits = n_rows.bit_length()
-    lost_bits = max(key_bits + row_bits - 63, 0)
-    packed = np.empty(n_rows, np.int64)
+    keys = _SortedKeys(
+        lambda piece: _keys(rows.take(piece), node_bits, undirected), n_rows, key_bits
+    )
+    layer_starts = np.arange(len(undirected) + 1) << (2 * node_bits + 1)
 
-    def pack(piece: slice) -> None:
-        keys = _keys(rows.take(piece), node_bits, undirected) >> lost_bits
-        np.bitwise_or(keys << row_bits, np.arange(piece.start, piece.stop), out=packed[piece])
-
-    def merge(piece: NDArray[np.int64]) -> tuple[NDArray[Any], ...]:
-        keys, order = piece >> row_bits, piece & ((1 << row_bits) - 1)
-        if lost_bits:
-            keys = _keys(rows.take(order), node_bits, undirected)
-            again = np.argsort(keys, kind="stable")
-            keys, order = keys[again], order[again]
-        keys, weight = _add_repeats(keys, rows.weight[order])
+    def merge(piece: slice) -> tuple[NDArray[Any], ...]:
+        edges, order = keys.read(piece)
+        edges, weight = _add_repeats(edges, rows.weight[order])
         if undirected.any():
-            keys, weight = _join_directions(keys, weight, lambda key: name(row_with(key)))
-        starts = np.searchsorted(keys, np.arange(len(undirected) + 1) << (2 * node_bits + 1))
-        return starts, _bits(keys, node_bits + 1, node_bits), _bits(keys, 1, node_bits), weight
+            edges, weight = _join_directions(edges, weight, name_key)
+        ends = _bits(edges, node_bits + 1, node_bits), _bits(edges, 1, node_bits)
+        return np.searchsorted(edges, layer_starts), *ends, weight
 
-    def row_with(key: int) -> int:
-        return int((_keys(rows, node_bits, undirected) == key).argmax())
+    def name_key(key: int) -> str:
+        return name(int((_keys(rows, node_bits, undirected) == key).argmax()))
 
-    for_each(pack, pieces(n_rows))
-    if not (packed[1:] >= packed[:-1]).all():
-        packed.sort()
-    # All rows of one edge, in either direction, fall into one piece.
-    cuts = np.searchsorted(packed, packed[PIECE_ROWS::PIECE_ROWS] & -(2 << row_bits))
-    return _collected(in_threads(merge, np.split(packed, cuts)), packed, len(undirected))
+    return _collected(in_threads(merge, keys.pieces()), keys.packed, len(undirected))
+
+
+class _SortedKeys:
+    """An argsort that sorts values, which is ten times as fast: a row's number rides below its key.
+
+    Where that crowds out a key's last bits, they wait aside, and each piece is sorted once more.
+    """
+
+    def __init__(self, keys_of: Callable[[slice], NDArray[np.int64]], n_rows: int, key_bits: int):
+        self._row_bits = n_rows.bit_length()
+        self._aside_bits = max(key_bits + self._row_bits - 63, 0)
+        mask = (1 << self._aside_bits) - 1
+        self._aside = np.empty(n_rows if mask else 0, np.min_scalar_type(mask))
+        self.packed = np.empty(n_rows, np.int64)
+
+        def pack(piece: slice) -> None:
+            keys = keys_of(piece)
+            if mask:
+                self._aside[piece] = keys & mask
+            keys = keys >> self._aside_bits << self._row_bits
+            np.bitwise_or(keys, np.arange(piece.start, piece.stop), out=self.packed[piece])
+
+        for_each(pack, pieces(n_rows))
+        if not (self.packed[1:] >= self.packed[:-1]).all():
+            self.packed.sort()
+
+    def pieces(self) -> list[slice]:
+        """Keys that differ only in their last bit, or in those set aside, share a piece."""
+        firsts = self.packed[PIECE_ROWS::PIECE_ROWS] & -(2 << self._row_bits)
+        cuts = [0, *np.searchsorted(self.packed, firsts).tolist(), len(self.packed)]
+        return [slice(start, stop) for start, stop in pairwise(cuts)]
+
+    def read(self, piece: slice) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The sorted keys, and the row that each came from."""
+        keys = self.packed[piece] >> self._row_bits
+        order = self.packed[piece] & ((1 << self._row_bits) - 1)
+        if not self._aside_bits:
+            return keys, order
+        keys = keys << self._aside_bits | self._aside.take(order)
+        if (keys[1:] >= keys[:-1]).all():
+            return keys, order
+        again = np.argsort(keys, kind="stable")
+        return keys[again], order[again]
 
 
 def _collected(
@@ -144,7 +174,7 @@ def _keys(rows: Rows, node_bits: int, undirected: NDArray[np.bool_]) -> NDArray[
 
 
 def _bits(keys: NDArray[np.int64], start: int, count: int) -> NDArray[np.int32]:
-    field = np.right_shift(keys, start, out=np.empty(len(keys), np.int32), casting="unsafe")
+    field = (keys >> start).astype(np.int32)
     field &= (1 << count) - 1
     return field
 

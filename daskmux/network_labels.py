@@ -4,7 +4,7 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, SupportsInt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,3 +57,7 @@ def listed(values: Iterable[Any], most: int = 8) -> str:
     values = list(values)
     rest = f" and {len(values) - most:,} more" if len(values) > most else ""
     return ", ".join(repr(value) for value in values[:most]) + rest
+
+
+def counted(count: SupportsInt, noun: str) -> str:
+    return f"{int(count):,} {noun}" + "s" * (int(count) != 1)

@@ -80,6 +80,10 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         {"help": "Say whether lines that start with # are comments."},
     ),
     "labels": ("--labels/--no-labels", {"help": "Use the label files, or keep the ids."}),
+    "exact_labels": (
+        "--exact-labels",
+        {"is_flag": True, "help": "Take each label letter for letter."},
+    ),
     "member": ("--member", {"metavar": "NAME", "help": "The file to read from a zip archive."}),
     "sheet": ("--sheet", {"metavar": "NAME", "help": "The sheet to read from a workbook."}),
     "variable": (

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from daskmux.errors import InputError
 from daskmux.io.codes import Codes, encode
-from daskmux.io.request import Request, counted
+from daskmux.io.request import Request
+from daskmux.io.spellings import check_spellings, first_row, without_decimals
 from daskmux.io.table import Column, compact, text_column
 from daskmux.network import Multiplex
 from daskmux.network_edges import Place
-from daskmux.network_labels import listed
+from daskmux.network_labels import counted, listed
 
 
 class Edges(NamedTuple):
@@ -73,8 +74,11 @@ def _named(
     edges: Edges,
     request: Request,
 ) -> tuple[Sequence[Any], list[Codes]]:
+    if not request.option("exact_labels") and not edges.keep_text:
+        ids, codes = without_decimals(ids, codes, kind, request, names.labels if names else ())
     if names is None:
-        _refuse_two_spellings(ids, codes, kind, edges.place)
+        if not request.option("exact_labels"):
+            check_spellings(ids, codes, kind, edges.place, request)
         return ids, codes
     index = dict(zip(names.labels, range(len(names.labels)), strict=True))
     if not any(str(id_) in index for id_ in ids):
@@ -84,7 +88,7 @@ def _named(
         }
     position = np.array([index.get(str(id_), -1) for id_ in ids], np.int32)
     if (position < 0).any():
-        row, code = _first_row(position < 0, codes)
+        row, code = first_row(position < 0, codes)
         remedy = " To read the ids alone, use labels=False (--no-labels)." * bool(
             request.label_files
         )
@@ -97,26 +101,6 @@ def _named(
     if np.array_equal(position, np.arange(len(ids))):
         return labels, codes
     return labels, [position.take(column) for column in codes]
-
-
-def _first_row(marked: NDArray[np.bool_], codes: list[Codes]) -> tuple[int, int]:
-    """The first row with a marked label, and that label's code."""
-    row = int(np.any([marked[column] for column in codes], axis=0).argmax())
-    return row, next(int(column[row]) for column in codes if marked[column[row]])
-
-
-def _refuse_two_spellings(ids: list[Any], codes: list[Codes], kind: str, place: Place) -> None:
-    """A column that once held floats spells 7 as 7.0, which would make one node two."""
-    if not ids or not isinstance(ids[0], str):
-        return
-    floats = {id_: code for code, id_ in enumerate(ids) if id_.endswith(".0")}
-    known = set(ids) if floats else set()
-    if twice := [c for id_, c in floats.items() if id_[:-2].isdigit() and id_[:-2] in known]:
-        row, code = _first_row(np.isin(np.arange(len(ids)), twice), codes)
-        raise InputError(
-            f"{place(row)}: the {kind} {ids[code]!r} is written {ids[code][:-2]!r} elsewhere. "
-            "Write it in one way, or rename one of the two."
-        )
 
 
 def _distinct(names: Names, kind: str, request: Request) -> list[Any]:

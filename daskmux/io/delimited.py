@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from pyarrow import csv
 
 from daskmux.errors import InputError
 from daskmux.io import limits, text
-from daskmux.io.request import Request, counted
+from daskmux.io.request import Request
 from daskmux.io.sources import Source
-from daskmux.io.table import Lines, Sheet, Table, compact, is_empty, letters_at, shifted
+from daskmux.io.table import Lines, Sheet, Table, compact, is_empty, is_text, letters_at, shifted
+from daskmux.network_labels import counted
 from daskmux.threads import in_threads
 
 FORMULA_START = r"'*[=+\-@\t\r]"
@@ -32,6 +34,8 @@ class Layout:
     quoted: bool = True
     numeric: bool = False
     """The first cell of a row is a number, so none starts with #."""
+    whole: Sequence[int] = ()
+    """The columns that hold whole numbers in the first rows."""
 
 
 def text_sheet(source: Source, layout: Layout, request: Request) -> Sheet:
@@ -84,7 +88,8 @@ def _parse(block: bytes, layout: Layout, keep: Sequence[int] | None) -> list[Any
     spaced = layout.delimiter == " "
     if not (spaced and b"\t" in block):
         try:
-            columns = _columns(block, layout, keep, lambda row: "error")
+            whole = layout.whole if layout.whole and _has_plain_numbers(block, layout) else ()
+            columns = _columns(block, layout, keep, lambda row: "error", whole)
             padded = b" " in block or (layout.delimiter != "\t" and b"\t" in block)
             if not (padded and any(_is_untidy(column, spaced) for column in columns)):
                 return columns
@@ -105,11 +110,16 @@ def _parse(block: bytes, layout: Layout, keep: Sequence[int] | None) -> list[Any
             raise _BadLine(0, "the rows from here on cannot be parsed.") from None
     row = bad_rows[0]
     found = f"{row.text[:60]!r} has {counted(row.actual_columns, 'field')}"
-    raise _BadLine(row.number - 1, f"{found}, where {layout.width} are expected.")
+    lines_before = int(_row_starts(block, layout)[: row.number][-1])
+    raise _BadLine(lines_before, f"{found}, where {layout.width} are expected.")
 
 
 def _columns(
-    block: bytes, layout: Layout, keep: Sequence[int] | None, on_bad_row: Callable[[Any], str]
+    block: bytes,
+    layout: Layout,
+    keep: Sequence[int] | None,
+    on_bad_row: Callable[[Any], str],
+    whole: Sequence[int] = (),
 ) -> list[Any]:
     names = [str(position) for position in range(layout.width)]
     wanted = names if keep is None else [names[position] for position in keep]
@@ -123,7 +133,10 @@ def _columns(
             invalid_row_handler=on_bad_row,
         ),
         csv.ConvertOptions(
-            column_types=dict.fromkeys(wanted, pa.string()),
+            column_types={
+                name: pa.int32() if int(name) in whole else pa.string() for name in wanted
+            },
+            null_values=[],
             include_columns=wanted,
             check_utf8=False,
         ),
@@ -131,7 +144,21 @@ def _columns(
     return list((table if block else table.slice(0, 0)).columns)
 
 
+def _has_plain_numbers(block: bytes, layout: Layout) -> bool:
+    """Whether no cell could be a number in a spelling of its own, such as 007, 0x7 or -0."""
+    spaces = {b" ", b"\t"} - {layout.delimiter.encode()}
+    if any(mark in block for mark in (b'"', b"-", b"+", *spaces)) or re.match(rb"0\w", block):
+        return False
+    letters = np.frombuffer(block, np.uint8)
+    before, first, second = letters[:-2], letters[1:-1], letters[2:]
+    starts = (before == ord(layout.delimiter)) | (before < ord(" "))
+    zeros = np.flatnonzero(starts & (first == ord("0")))
+    return not re.search(rb"\w", second[zeros].tobytes())
+
+
 def _is_untidy(column: Any, spaced: bool) -> bool:
+    if not is_text(column):
+        return False
     if spaced:
         return bool(is_empty(column).any())
     ends = np.concatenate([letters_at(column, end) for end in (0, -1)])
@@ -174,7 +201,8 @@ def _blank_comments(block: bytes, layout: Layout, rule: bool | None) -> tuple[by
         cells = re.sub(_quoted_cell(layout), b"x", line).split(
             layout.delimiter.strip().encode() or None
         )
-        prose = layout.numeric or line[1:2] in b" #" or len(cells) != layout.width
+        commented_out = layout.numeric and not re.match(rb"#[A-Z/0]+[!?A]", line)  # as in #REF!
+        prose = commented_out or line[1:2] in b" #" or len(cells) != layout.width
         if rule is None and not prose:
             raise _BadLine(
                 block.count(b"\n", 0, found.start()),
@@ -194,12 +222,15 @@ def _line_numbers(block: bytes, n_rows: int, layout: Layout) -> Lines:
         last_line = block[block.rfind(b"\n", 0, -1) + 1 :]
         if n_rows < block.count(b"\n") or last_line.count(b'"') % 2:
             _refuse_open_quote(block, layout)
-            marked = re.sub(_quoted_cell(layout), lambda c: c[0].replace(b"\n", b"\0"), block)
-            breaks = np.frombuffer(re.sub(rb"[^\0\n]+", b"", marked), np.uint8)
-            ends = np.flatnonzero(breaks)
-            if len(ends) == n_rows:
-                return np.concatenate([[0], ends[:-1] + 1]).astype(np.uint32)
+            if len(starts := _row_starts(block, layout)) == n_rows:
+                return starts
     return range(n_rows)
+
+
+def _row_starts(block: bytes, layout: Layout) -> NDArray[np.uint32]:
+    marked = re.sub(_quoted_cell(layout), lambda cell: cell[0].replace(b"\n", b"\0"), block)
+    ends = np.flatnonzero(np.frombuffer(re.sub(rb"[^\0\n]+", b"", marked), np.uint8))
+    return np.concatenate([[0], ends[:-1] + 1]).astype(np.uint32)
 
 
 def _refuse_open_quote(block: bytes, layout: Layout) -> None:
@@ -213,6 +244,6 @@ def _refuse_open_quote(block: bytes, layout: Layout) -> None:
 
 
 def _unescaped(column: Any) -> Any:
-    if not pc.any(pc.starts_with(column, "'")).as_py():
+    if not is_text(column) or not pc.any(pc.starts_with(column, "'")).as_py():
         return column
     return pc.replace_substring_regex(column, f"^'({FORMULA_START})", r"\1")

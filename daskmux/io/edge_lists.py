@@ -17,7 +17,7 @@ from daskmux.io.headers import find_columns
 from daskmux.io.label_files import direction, labels_beside
 from daskmux.io.layouts import find_layout
 from daskmux.io.positions import EXTENDED, MULTIPLEX, SINGLE_LAYER, columns_by_position
-from daskmux.io.request import Request, counted
+from daskmux.io.request import Request
 from daskmux.io.sources import Source
 from daskmux.io.table import (
     Column,
@@ -29,10 +29,10 @@ from daskmux.io.table import (
     letters_at,
     numbers,
     require_cells,
-    table_of,
     text_column,
 )
 from daskmux.network import Multiplex
+from daskmux.network_labels import counted
 
 _ORDERS = {"edges": MULTIPLEX, "extended": EXTENDED, "layer": SINGLE_LAYER}
 
@@ -60,7 +60,7 @@ def file_sheet(source: Source, request: Request) -> Sheet:
     head = text.head(source)
     layout = biogrid_layout(head) or find_layout(source, head, request)
     if layout is None:
-        return Sheet.of(table_of(source.where, [], [], 0))
+        return Sheet.of(Table(source.where, (), (), range(0)))
     return text_sheet(source, layout, request)
 
 

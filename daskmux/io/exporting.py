@@ -105,8 +105,7 @@ def export(
 def save_figures(figures: Mapping[str, Any], to: Destination, overwrite: bool) -> list[str]:
     """Write Matplotlib figures, given by name."""
     files: Files = {
-        to.name(name, alone=len(figures) == 1): partial(figure.savefig, dpi=300)
-        for name, figure in figures.items()
+        to.name(name, alone=len(figures) == 1): figure.savefig for name, figure in figures.items()
     }
     return to.write(files, overwrite)
 

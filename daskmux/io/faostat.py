@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from daskmux.errors import InputError
 from daskmux.io.assembly import Edges, Names, assemble
 from daskmux.io.headers import plain
-from daskmux.io.request import Request, counted
+from daskmux.io.request import Request
 from daskmux.io.table import Column, Sheet, Table, flags, is_empty, numbers, require_cells
 from daskmux.network import Multiplex
-from daskmux.network_labels import listed
+from daskmux.network_labels import counted, listed
 
 _REPORTER, _PARTNER, _ITEM, _ITEM_CODE, _VALUE, _ELEMENT, _UNIT, _YEAR = range(8)
 _CHOICES = {"year": _YEAR, "element": _ELEMENT, "unit": _UNIT}

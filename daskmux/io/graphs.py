@@ -95,7 +95,8 @@ def read_graphs(graphs: Any, request: Request, typed: bool = True) -> Multiplex:
             [data.get(chosen["layer"]) for *_, data in edges] if "layer" in chosen else layer_of
         )
         used = dict.fromkeys(layer_of, graph.is_directed())
-        directed = _declared_layers(graph, request) or (used if edges else directed)
+        declared = _declared_layers(graph, request)
+        directed = {**declared, **used, **declared} or directed
     cells = [layer_of, [edge[1] for edge in edges], [edge[2] for edge in edges]]
     columns = [text_column([None if c is None else str(c) for c in column]) for column in cells]
     weights = typed_column([data.get(chosen.get("weight"), 1) for *_, data in edges])
@@ -141,9 +142,9 @@ def _attributes(data: list[dict[str, Any]], with_layer: bool, request: Request) 
     return chosen
 
 
-def _declared_layers(graph: Any, request: Request) -> dict[Any, Any] | None:
+def _declared_layers(graph: Any, request: Request) -> dict[Any, Any]:
     if LAYERS_KEY not in graph.graph or request.options.get("layer") is not None:
-        return None
+        return {}
     try:
         return dict(json.loads(graph.graph[LAYERS_KEY]))
     except (ValueError, TypeError):

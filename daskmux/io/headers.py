@@ -49,9 +49,11 @@ _USUAL_NAMES = {
     "directed": set(),
 }
 _ROLE_OF = {name: role for role, names in _USUAL_NAMES.items() for name in (*names, role)}
-_ROW_NUMBERS = re.compile(
+_BYSTANDERS = re.compile(
     r"(edge|row|record)?(id|index|key|no|nr|number|)|unnamed\d+|indexlevel\d+"
+    r"|(note|comment|remark|description)s?"
 )
+"""Columns that are surely neither the layer nor the weight."""
 _DIRECTIONS = {"directed", "undirected"}
 
 
@@ -144,7 +146,7 @@ def _refuse_open_roles(table: Table, found: dict[str, int], request: Request) ->
     for role in ("source", "target"):
         if role not in found:
             raise _open_choice(table, role, spare or range(len(table.header)))
-    spare = [k for k in spare if not _ROW_NUMBERS.fullmatch(plain(table.header[k]))]
+    spare = [k for k in spare if not _BYSTANDERS.fullmatch(plain(table.header[k]))]
     spare = [k for k in spare if not is_empty(table.columns[k]).any()]
     numeric = [k for k in spare if all(is_number(str(cell)) for cell in table.columns[k][:100])]
     for role, choices in (("layer", spare), ("weight", numeric)):

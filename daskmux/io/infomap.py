@@ -4,23 +4,24 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from daskmux.errors import InputError
-from daskmux.io import limits, text
+from daskmux.io import limits
 from daskmux.io.assembly import Edges, Names, assemble, within_layers
+from daskmux.io.ragged import Cells, Lines
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
-from daskmux.io.table import numbers, table_of
+from daskmux.io.table import Table, flags, numbers
 from daskmux.network import Multiplex
 
-_FIELDS = {
-    "*multilayer": "layer node layer node",
-    "*multiplex": "layer node layer node",
-    "*intra": "layer node node",
-    "*inter": "layer node layer",
-    "*links": "node node",
-    "*edges": "node node",
-    "*arcs": "node node",
+# Where each section has its layer, source, target, the target's layer, and weight. -1 is nowhere.
+_SECTIONS = {
+    "*multilayer": (0, 1, 3, 2, 4),
+    "*multiplex": (0, 1, 3, 2, 4),
+    "*intra": (0, 1, 2, 0, 3),
+    "*inter": (0, 1, 1, 2, 3),
+    **dict.fromkeys(("*links", "*edges", "*arcs"), (-1, 0, 1, -1, 2)),
 }
 
 
@@ -30,54 +31,46 @@ def is_infomap(head: Sequence[str]) -> bool:
 
 def read_infomap(source: Source, request: Request) -> Multiplex:
     request.format = "infomap"
-    section, declared = "", 0
+    lines = Lines.of(source)
+    lines = lines.filter(~lines.starting("#", "%"))
+    starts = np.flatnonzero(lines.starting("*")).tolist()
+    if starts[:1] != [0]:
+        raise InputError(f"{source} does not begin with a section such as *Vertices.")
     names: dict[str, str] = {}
-    rows, lines, crossing = [], [], []
-    for number, line in text.lines(source):
-        cells = text.cells_of(line, " ")
-        if not cells or cells[0].startswith(("#", "%")):
-            continue
-        if cells[0].startswith("*"):
-            section = cells[0].lower()
-            if section == "*vertices" and re.fullmatch(r"[0-9]{1,30}", "".join(cells[1:2])):
-                declared = int(cells[1])
-            elif section != "*vertices" and (section not in _FIELDS or ":" in line):
-                raise InputError(
-                    f"{source}, line {number}: daskmux reads no {line.strip()[:40]!r}."
-                )
-        elif section == "*vertices":
-            if names.setdefault(cells[0], name := cells[:2][-1]) != name:
-                raise InputError(f"{source}, line {number}: the id {cells[0]!r} has two names.")
+    tables, declared = [_links(lines[:0].split(" "), "*intra", request)], 0
+    for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):
+        title, cells = lines.texts[start].as_py().lower(), lines[start + 1 : stop].split(" ")
+        if vertices := re.fullmatch(r"\*vertices\s*([0-9]{0,30})", title):
+            declared = int(vertices[1] or 0)
+            ids, labels = (cells.column(position).to_pylist() for position in (0, 1))
+            wanted = request.option("labels", True)
+            names |= cells.by_id(
+                ids, [(wanted and label) or id_ for id_, label in zip(ids, labels, strict=True)]
+            )
+        elif title.split()[0] in _SECTIONS and ":" not in title:
+            tables.append(_links(cells, title.split()[0], request))
         else:
-            row, crosses = _link(cells, section, source, number, request)
-            rows.append(row)
-            lines.append(number)
-            crossing.append(crosses)
-    table = table_of(source.where, rows, lines, 4)
-    table = table.filter(within_layers(np.array(crossing, bool), table.place, request))
+            raise InputError(
+                f"{source}, line {lines.numbers[start]}: daskmux reads no {title[:40]!r}."
+            )
+    table = Table.joined(tables)
+    layer, source_ids, target_ids, other_layer, _ = table.columns
+    crossing = flags(pc.not_equal(layer, other_layer))
+    table = table.filter(within_layers(crossing, table.place, request))
     if not names:
         limits.within(declared, limits.DECLARED_NODES, "nodes", source.where)
-        first = 0 if any("0" in row[1:3] for row in rows) else 1
+        first = int(all(pc.index(ids, "0").as_py() < 0 for ids in (source_ids, target_ids)))
         names = {str(id_): str(id_) for id_ in range(first, first + declared)}
-    elif not request.option("labels", True):
-        names = {id_: id_ for id_ in names}
-    layer, source_ids, target_ids = table.columns[:3]
-    edges = Edges(layer, source_ids, target_ids, numbers(table, 3, request), table.place)
+    weight = None if request.option("weight") is False else numbers(table, 4, request)
+    edges = Edges(table.columns[0], table.columns[1], table.columns[2], weight, table.place)
     return assemble(edges, request, Names(names, "*Vertices") if names else None)
 
 
-def _link(
-    cells: list[str], section: str, source: Source, number: int, request: Request
-) -> tuple[list[str], bool]:
-    """A row of layer, source, target and weight, and whether the link leaves its layer."""
-    fields = _FIELDS.get(section, "")
-    width = fields.count(" ") + 1
-    if not fields or len(cells) - width not in (0, 1):
-        expected = f"'{fields} [weight]'" if fields else "a section such as *Vertices"
-        raise InputError(f"{source}, line {number}: {expected} is expected.")
-    weight = cells[width] if len(cells) > width and request.option("weight") is not False else "1"
-    if width == 4:
-        return [cells[0], cells[1], cells[3], weight], cells[0] != cells[2]
-    if width == 3:
-        return [*cells[:3], weight], section == "*inter"
-    return [request.name, *cells[:2], weight], False
+def _links(cells: Cells, section: str, request: Request) -> Table:
+    *labels, weight = _SECTIONS[section]
+    cells.refuse(
+        (cells.widths < weight) | (cells.widths > weight + 1),
+        f"a link under {section} has {weight} fields, and may have a weight",
+    )
+    columns = [cells.column(position, request.name) for position in labels]
+    return cells.table(*columns, cells.column(weight, "1"))

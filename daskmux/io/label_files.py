@@ -2,17 +2,21 @@
 
 import re
 
+import numpy as np
+
 from daskmux.errors import InputError
 from daskmux.io import text
 from daskmux.io.assembly import Names
 from daskmux.io.headers import plain
+from daskmux.io.ragged import Cells, Lines
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
+from daskmux.io.table import is_empty
 from daskmux.network_labels import listed
 
 ENDINGS = {"node": ("nodes", "layout"), "layer": ("layers",)}
 _ID = re.compile(r"(node|layer)?(id|index)|node|layer")
-_FIRST_CELL = re.compile(r'(?i)#? *"?((?:node|layer)?[ _]?(?:id|index)|\d+)\b"? *([,;\t]?)')
+_HEADER_START = re.compile(r'(?i)#? *"?(?:(?:node|layer)?[ _]?id|index)\b"? *([,;\t]?)')
 _LABELS = ("nodelabel", "layerlabel", "label", "name", "nodename", "layername")
 _DIRECTIONS = {
     "true": True,
@@ -43,54 +47,48 @@ def labels_beside(edge_file: Source, kind: str, request: Request) -> Names | Non
 
 def read_labels(source: Source, request: Request) -> Names:
     """Read `id label` lines, with or without a header. A label may hold bare spaces."""
-    delimiter, rows = _rows(source)
-    header = [plain(cell) for cell in rows[0][1]] if rows else []
-    if any(map(_ID.fullmatch, header)) or header[:1] == ["nodelabel"]:
-        rows.pop(0)
-    else:
-        header = ["id", "label"][: len(header)]
+    delimiter, header, cells = _rows(source)
     id_at = next((k for k, name in enumerate(header) if _ID.fullmatch(name)), 0)
     label_at = next((header.index(name) for name in _LABELS if name in header), id_at)
-    labels: dict[str, str] = {}
-    directed: dict[str, bool | None] = {}
-    for line, cells in rows:
-        if (spare := len(cells) - len(header)) > 0 and label_at > id_at:
-            pieces = slice(label_at, label_at + spare + 1)
-            cells[pieces] = [delimiter.join(cells[pieces])]
-        if len(cells) <= max(id_at, label_at) or not cells[id_at]:
-            raise InputError(f"{source}, line {line}: an id and its label are expected.")
-        id_, label = cells[id_at], cells[label_at] or cells[id_at]
-        if labels.setdefault(id_, label) != label:
-            raise InputError(f"{source}, line {line}: the id {id_!r} has two labels.")
-        if "directed" in header[: len(cells)]:
-            directed[id_] = direction(cells[header.index("directed")], f"{source}, line {line}")
+    ids, labels = cells.column(id_at), cells.column(label_at).to_pylist()
+    cells.refuse((cells.widths <= label_at) | is_empty(ids), "an id and its label are expected")
+    spare = np.maximum(cells.widths - len(header), 0) * (label_at > id_at)
+    for row in np.flatnonzero(spare):
+        labels[row] = delimiter.join(cells.row(row)[label_at : label_at + spare[row] + 1])
+    ids = ids.to_pylist()
+    if "" in labels:
+        labels = [label or id_ for id_, label in zip(ids, labels, strict=True)]
+    directed = {}
+    if "directed" in header:
+        words = enumerate(cells.column(header.index("directed") + spare).to_pylist())
+        directed = {ids[row]: direction(word, cells.place(row)) for row, word in words}
     request.label_files.append(source.file_name)
     used = (id_at, label_at)
     if ignored := [name for k, name in enumerate(header) if k not in used and name != "directed"]:
         request.remarks.append(f"Ignored {listed(ignored)} in {source.file_name}.")
-    return Names(labels, source.file_name, directed)
+    return Names(cells.by_id(ids, labels), source.file_name, directed)
 
 
-def _rows(source: Source) -> tuple[str, list[tuple[int, list[str]]]]:
-    """The delimiter, and each line's number and cells, from the header on."""
-    lines = [
-        (number, line)
-        for number, line in text.lines(source)
-        if line.strip(" \t\r\n,;") and not _is_comment(line)
-    ]
-    starts = [_FIRST_CELL.match(line) for _, line in lines[:20]]
-    first, start = next(((k, start) for k, start in enumerate(starts) if start), (0, None))
-    if start is None or (first and not _ID.fullmatch(plain(start[1]))):
-        first, start = 0, re.match(r"([^\s,;]*) *([,;\t]?)", lines[0][1] if lines else "")
-    delimiter = (start and start[2]) or " "
-    return delimiter, [(number, text.cells_of(line, delimiter)) for number, line in lines[first:]]
+def _rows(source: Source) -> tuple[str, list[str], Cells]:
+    """The delimiter, the header's names, and the rows below it. A title may stand above."""
+    lines = Lines.of(source)
+    comments = lines.starting("#")
+    comments[:20] = [_is_comment(line) for _, line in lines[:20].pairs()]
+    lines = lines.filter(~comments)
+    top = [line for _, line in lines[:20].pairs()] or [""]
+    headers = (k for k, line in enumerate(top) if _HEADER_START.match(line))
+    first = 0 if top[0][:1].isdigit() else next(headers, 0)
+    mark = _HEADER_START.match(top[first]) or re.match(r"[^\s,;]* *([,;\t]?)", top[first])
+    delimiter = (mark and mark[1]) or " "
+    header = [plain(cell) for cell in text.cells_of(top[first], delimiter)]
+    if any(map(_ID.fullmatch, header)) or header[:1] == ["nodelabel"]:
+        return delimiter, header, lines[first + 1 :].split(delimiter)
+    return delimiter, ["id", "label"][: len(header)], lines.split(delimiter)
 
 
 def _is_comment(line: str) -> bool:
-    """Netzschleuder's header starts with # too."""
-    return line.startswith("#") and not re.match(
-        r"(?i)#\s*(index|(node|layer)?_?id)\b[ ,;\t]", line
-    )
+    """A header may start with # too."""
+    return line.startswith("#") and not _HEADER_START.match(line)
 
 
 def direction(cell: object, place: str) -> bool | None:

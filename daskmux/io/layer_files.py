@@ -15,6 +15,7 @@ from daskmux.io.assembly import Edges, Names, assemble
 from daskmux.io.edge_lists import file_sheet, from_table, table_edges, whole_table
 from daskmux.io.label_files import read_labels
 from daskmux.io.positions import EXTENDED, SINGLE_LAYER
+from daskmux.io.ragged import Lines
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
 from daskmux.io.table import Table, join
@@ -34,7 +35,7 @@ def lists_files(source: Source, head: Sequence[str]) -> bool:
             not rest and len(first.split()) == 1 and "," not in first and _is_beside(source, first)
         )
     alone = not rest and not re.search(r"[\s,]", first)
-    return alone or bool(re.search("config|list", source.name)) or _find(source, first) is not None
+    return alone or "config" in source.name or _find(source, first) is not None
 
 
 def _is_beside(source: Source, name: str) -> bool:
@@ -43,7 +44,7 @@ def _is_beside(source: Source, name: str) -> bool:
 
 def read_file_list(source: Source, request: Request) -> Multiplex:
     """Read lines of `edges`, of `edges;label;layout`, or one line of `edges;layers;layout`."""
-    entries = _entries(text.lines(source))
+    entries = _entries(Lines.of(source).pairs())
     limits.within(len(entries), limits.LAYER_FILES, "layer files", source.where)
     request.format = "muxviz" if any(len(cells) > 1 for _, cells in entries) else "multired"
 
@@ -67,10 +68,16 @@ def read_file_list(source: Source, request: Request) -> Multiplex:
 
 def _entries(lines: Iterable[tuple[int, str]]) -> list[tuple[int, list[str]]]:
     return [
-        (number, text.cells_of(line.strip(), ";"))
+        (number, text.cells_of(line.strip(), _delimiter(line)))
         for number, line in lines
-        if line.strip(" \t\r\n;") and not line.lstrip().startswith("#")
+        if line.strip(" \t\r\n;") and not line.lstrip().startswith(("#", "sep="))
     ]
+
+
+def _delimiter(line: str) -> str:
+    """A semicolon, unless a spreadsheet has saved the list with its own."""
+    first = _PATH.match(line.strip('"').replace(",", "\n").replace("\t", "\n"))
+    return ";" if ";" in line or not first else "\t" if "\t" in line else ","
 
 
 def _find(listing: Source, path: str) -> Source | None:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from daskmux.errors import InputError
 from daskmux.io.delimited import Layout
 from daskmux.io.headers import ROLES, header_position, is_number, names_columns, role_of
-from daskmux.io.request import Request, counted
+from daskmux.io.request import Request
 from daskmux.io.sources import Source
+from daskmux.network_labels import counted
 
 _DELIMITERS = "\t;,| "
 
@@ -82,7 +83,11 @@ def find_layout(source: Source, head: Sequence[str], request: Request) -> Layout
         header, skip = _commented_header(head, body[0], delimiter, width, request) or ([], skip)
     header = _fitted(header, body) if header and body else header
     numeric = all(is_number(row.cells[0]) for row in body) and bool(body)
-    return Layout(delimiter, len(header) or width, skip, header, numeric=numeric)
+    columns = zip(*(row.cells for row in body), strict=False)
+    whole = [
+        k for k, cells in enumerate(columns) if all(c.isdigit() and len(c) < 10 for c in cells)
+    ]
+    return Layout(delimiter, len(header) or width, skip, header, numeric=numeric, whole=whole)
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
@@ -129,7 +134,7 @@ def _header(rows: Sequence[Row], width: int, request: Request) -> tuple[list[str
 
 
 def _is_title(cells: Sequence[str], width: int) -> bool:
-    return not is_number(cells[0]) and sum(map(bool, cells)) != width
+    return bool(cells[0]) and not is_number(cells[0]) and sum(map(bool, cells)) != width
 
 
 def _commented_header(

@@ -2,24 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from daskmux.errors import InputError
-from daskmux.io import text
 from daskmux.io.assembly import Edges, Names, assemble, within_layers
+from daskmux.io.codes import encode
+from daskmux.io.ragged import Cells, Lines
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
-from daskmux.io.table import numbers, require_cells, table_of
+from daskmux.io.table import Table, flags, is_empty, numbers, require_cells
 from daskmux.network import Multiplex
 from daskmux.network_labels import listed
 
-Lines = list[tuple[int, list[str]]]
-Attributes = dict[str | None, list[tuple[str, bool]]]
-"""Each edge attribute's name and whether it is a number, by layer. None stands for all layers."""
+Section = Callable[..., Cells]
+"""Gives the rows under any of the titles named."""
 
-_SECTION = re.compile(
+_TITLE = re.compile(
     r"(?i)#\s*(VERSION|TYPE|LAYERS|ACTORS|VERTICES|NODES|(?:INTRALAYER |INTERLAYER )?EDGES"
     r"|(?:ACTOR|NODE|VERTEX|EDGE) ATTRIBUTES)(?:[ \t]+([\w.]+))?[\s,]*"
 )
@@ -34,103 +35,97 @@ def is_multinet(head: Sequence[str]) -> bool:
 
 def read_multinet(source: Source, request: Request) -> Multiplex:
     request.format = "multinet"
-    sections = _sections(source)
-    multilayer = any(cells[0].lower() == "multilayer" for _, cells in sections["TYPE"])
-    directed = _directions(sections["LAYERS"], source)
-    marks = {cells[0] for _, cells in sections["ACTOR ATTRIBUTES"]}
-    directed |= {layer: None for k, layer in enumerate(directed, 1) if UNSTATED.format(k) in marks}
-    attributes = _attributes(sections["EDGE ATTRIBUTES"], source)
-    lines = sections["EDGES"]
-    if multilayer:
-        lines = _within_layers(lines, source, request)
-    rows = _edge_rows(lines, attributes, source, request)
-    table = table_of(source.where, rows, [number for number, _ in lines], 4)
-    ends = [require_cells(table, k, role) for k, role in enumerate(("source", "target", "layer"))]
-    actors = [
-        cells[0] for _, cells in sections["ACTORS"] + sections["VERTICES"] + sections["NODES"]
-    ]
-    nodes = dict.fromkeys([*actors, *(actor for row in rows for actor in row[:2])])
-    directed |= {layer: False for layer in ends[2].unique().to_pylist() if layer not in directed}
-    declared = (
-        cells for key in ("ACTOR", "NODE", "VERTEX") for _, cells in sections[f"{key} ATTRIBUTES"]
+    section = _sections(source)
+    directed = _directions(section("LAYERS"), section("ACTOR ATTRIBUTES"))
+    table = _edge_table(section, request)
+    source_ids, target_ids, layer_ids = (
+        require_cells(table, position, role)
+        for position, role in enumerate(("source", "target", "layer"))
     )
+    directed |= {layer: False for layer in layer_ids.unique().to_pylist() if layer not in directed}
+    actors = section("ACTORS", "VERTICES", "NODES").column(0).to_pylist()
+    nodes = {node: node for node in actors + encode([source_ids, target_ids], keep_text=True)[0]}
+    declared = section("ACTOR ATTRIBUTES", "NODE ATTRIBUTES", "VERTEX ATTRIBUTES").rows()
     if ignored := [cells[-2:][0] for cells in declared if UNSTATED[:-2] not in cells[0]]:
         request.remarks.append(f"Ignored the actors' attributes {listed(ignored)}.")
-    edges = Edges(ends[2], ends[0], ends[1], numbers(table, 3, request), table.place)
+    edges = Edges(layer_ids, source_ids, target_ids, numbers(table, 3, request), table.place)
     layers = Names({layer: layer for layer in directed}, "#LAYERS", directed)
-    return assemble(edges, request, Names({node: node for node in nodes}, "#ACTORS"), layers)
+    return assemble(edges, request, Names(nodes, "#ACTORS"), layers)
 
 
-def _sections(source: Source) -> dict[str, Lines]:
-    sections: dict[str, Lines] = defaultdict(list)
-    current = sections["EDGES"]
-    for number, line in text.lines(source):
-        if line.startswith("#") and (found := _SECTION.fullmatch(line)):
-            current = sections[re.sub("INT..LAYER ", "", found[1].upper())]
-            if found[2]:
-                current.append((number, [found[2]]))
-        elif line.startswith("#") and "," not in line and current is not sections["ACTORS"]:
-            raise InputError(f"{source}, line {number}: multinet has no section {line[:60]!r}.")
-        elif line.strip(",") and not line.startswith("--"):
-            current.append((number, text.cells_of(line, ",")))
-    return sections
+def _sections(source: Source) -> Section:
+    """Lines before the first title are edges."""
+    lines = Lines.of(source)
+    lines = lines.filter(~lines.starting("--"))
+    spans: dict[str, list[slice]] = defaultdict(list)
+    title, start = "EDGES", 0
+    for at in np.flatnonzero(lines.starting("#")).tolist():
+        line = lines.texts[at].as_py()
+        if found := _TITLE.fullmatch(line):
+            spans[title].append(slice(start, at))
+            title, start = re.sub("INT..LAYER ", "", found[1].upper()), at + (not found[2])
+        elif "," not in line and title != "ACTORS":
+            raise InputError(
+                f"{source}, line {lines.numbers[at]}: no section is called {line[:60]!r}."
+            )
+    spans[title].append(slice(start, None))
+
+    def section(*titles: str) -> Cells:
+        keep = np.zeros(len(lines), bool)
+        for span in (span for title in titles for span in spans[title]):
+            keep[span] = True
+        return lines.filter(keep).split(",")
+
+    return section
 
 
-def _directions(lines: Lines, source: Source) -> dict[str, bool | None]:
+def _directions(layers: Cells, marks: Cells) -> dict[str, bool | None]:
     directed: dict[str, bool | None] = {}
-    for number, cells in lines:
+    for row, cells in enumerate(layers.rows()):
         words = [cell.upper() for cell in cells]
         at = next((k for k in (1, 2) if words[k : k + 1] in (["DIRECTED"], ["UNDIRECTED"])), None)
         if at is None:
-            raise InputError(f"{source}, line {number}: a layer must be DIRECTED or UNDIRECTED.")
+            raise InputError(f"{layers.place(row)}: a layer must be DIRECTED or UNDIRECTED.")
         if cells[0] == cells[at - 1]:
             directed[cells[0]] = words[at] == "DIRECTED"
-    return directed
+    names = set(marks.column(0).to_pylist())
+    return directed | {
+        layer: None for k, layer in enumerate(directed, 1) if UNSTATED.format(k) in names
+    }
 
 
-def _attributes(lines: Lines, source: Source) -> Attributes:
-    attributes: Attributes = defaultdict(list)
-    for number, cells in lines:
-        if len(cells) < 2:
-            raise InputError(f"{source}, line {number}: an attribute needs a name and a type.")
-        *layers, name, type_ = cells
+def _attributes(declared: Cells) -> dict[str | None, list[tuple[str, bool]]]:
+    """Each edge attribute's name and whether it is a number, by layer. None stands for all."""
+    declared.refuse(declared.widths < 2, "an attribute needs a name and a type")
+    attributes = defaultdict(list)
+    for *layers, name, type_ in declared.rows():
         if len(set(layers)) < 2:
             numeric = type_.upper() in ("NUMERIC", "DOUBLE", "INTEGER")
             attributes[layers[0] if layers else None].append((name, numeric))
     return attributes
 
 
-def _within_layers(lines: Lines, source: Source, request: Request) -> Lines:
-    """From `actor, layer, actor, layer` to `actor, actor, layer`."""
-    if short := [number for number, cells in lines if len(cells) < 4]:
-        raise InputError(f"{source}, line {short[0]}: 'actor, layer, actor, layer' is expected.")
-    crossing = np.array([cells[1] != cells[3] for _, cells in lines], bool)
-    keep = within_layers(crossing, lambda row: f"{source}, line {lines[row][0]}", request)
-    kept = (lines[row] for row in np.flatnonzero(keep))
-    return [(number, [cells[0], *cells[2:]]) for number, cells in kept]
-
-
-def _edge_rows(
-    lines: Lines, attributes: Attributes, source: Source, request: Request
-) -> list[list[str]]:
-    """Rows of source, target, layer and weight."""
-    shapes: dict[str, tuple[int, int | None]] = {}
-    rows = []
-    for number, cells in lines:
-        layer = cells[2] if len(cells) > 2 else ""
-        if layer not in shapes:
-            declared = attributes[layer] + attributes[None]
-            shapes[layer] = 3 + len(declared), _weight_position(layer, declared, request)
-        width, at = shapes[layer]
-        if len(cells) != width and (len(cells) < width or any(cells[width:])):
-            raise InputError(
-                f"{source}, line {number} has {len(cells)} fields, where {width} are expected: two "
-                "actors, a layer, and the values that #EDGE ATTRIBUTES declares."
-            )
-        rows.append([cells[0], cells[1], layer, "1" if at is None else cells[3 + at]])
+def _edge_table(section: Section, request: Request) -> Table:
+    """Source, target, layer and weight."""
+    cells, target, layer = section("EDGES"), 1, 2
+    if any("multilayer" in row[0].lower() for row in section("TYPE").rows()):
+        target, layer = 2, 3
+        cells.refuse(cells.widths < 4, "'actor, layer, actor, layer' is expected")
+        crossing = flags(pc.not_equal(cells.column(1), cells.column(3)))
+        cells = cells.filter(within_layers(crossing, cells.place, request))
+    attributes = _attributes(section("EDGE ATTRIBUTES"))
+    layers, (codes,) = encode([cells.column(layer)], keep_text=True)
+    declared = [attributes[name] + attributes[None] for name in layers]
+    width = np.array([layer + 1 + len(own) for own in declared], int)[codes]
+    cells.refuse(
+        (cells.widths < width) | ~is_empty(cells.column(width)),
+        "an edge has two actors, a layer, and just the values that #EDGE ATTRIBUTES declares",
+    )
+    chosen = [_weight_position(*pair, request) for pair in zip(layers, declared, strict=True)]
     if isinstance(name := request.option("weight"), str) and "weight" not in request.columns:
-        raise InputError(f"{source} has no numeric edge attribute {name!r}.")
-    return rows
+        raise InputError(f"{request.where} has no numeric edge attribute {name!r}.")
+    weight = np.array([-1 if at is None else layer + 1 + at for at in chosen], int)[codes]
+    return cells.table(*map(cells.column, (0, target, layer)), cells.column(weight, "1"))
 
 
 def _weight_position(layer: str, declared: list[tuple[str, bool]], request: Request) -> int | None:

@@ -5,9 +5,9 @@ import csv
 import re
 
 from daskmux.errors import InputError
-from daskmux.io import text
 from daskmux.io.assembly import Names
 from daskmux.io.edge_lists import file_sheet, from_table, whole_table
+from daskmux.io.ragged import Lines
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
 from daskmux.network import Multiplex
@@ -26,7 +26,7 @@ def read_netzschleuder(source: Source, request: Request) -> Multiplex:
 
 
 def _properties(file: Source) -> dict[str, str]:
-    lines = text.lines(file) if file.is_file() else []
+    lines = Lines.of(file).pairs() if file.is_file() else []
     found = (re.fullmatch(r'(name|layer_key),"?(.*?)"?\s*', line) for _, line in lines)
     return {match[1]: re.sub(r'\\"|""', '"', match[2]) for match in found if match}
 
@@ -50,7 +50,7 @@ def _node_names(file: Source, request: Request) -> Names | None:
         return None
     # Unlike other label files, these escape with a backslash, and a cell may span lines.
     reader = csv.reader(
-        (f"{line}\n" for _, line in text.lines(file)), skipinitialspace=True, escapechar="\\"
+        (f"{line}\n" for _, line in Lines.of(file).pairs()), skipinitialspace=True, escapechar="\\"
     )
     try:
         header = [name.lower() for name in next(reader, [])]

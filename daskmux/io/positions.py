@@ -51,8 +51,8 @@ def _given_order(given: str | list[str], table: Table) -> tuple[str, ...]:
 
 def _likely_order(table: Table) -> tuple[str, ...]:
     width = len(table.columns)
-    if width >= 5:
-        return EXTENDED
+    if not 2 <= width <= 4:
+        return EXTENDED if width > 4 else MULTIPLEX
     cells = [_sample(column) for column in table.columns[:3]]
     values = [set(column) for column in cells]
     numeric = [

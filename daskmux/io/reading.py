@@ -62,6 +62,7 @@ def read(data: Any, /, **options: Unpack[ReadOptions]) -> Multiplex:
         negative: For negative weights, "error" (the default), "drop" or "abs".
         interlayer: For edges between layers, "error" (the default) or "drop".
         labels: False keeps the ids, and reads no label file.
+        exact_labels: True takes each label letter for letter, even where two look the same.
         layer, source, target, weight: Names of columns or edge attributes. `layer=False` reads
             one layer, and `weight=False` gives each row weight 1.
         columns: The columns in their order, such as "source,target,-,layer"; - skips one.

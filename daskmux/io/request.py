@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, field
-from typing import Any, SupportsInt, TypedDict
+from typing import Any, TypedDict
 
 from daskmux.errors import InputError, printable
 
@@ -15,6 +15,7 @@ class ReadOptions(TypedDict, total=False):
     negative: str
     interlayer: str
     labels: bool
+    exact_labels: bool
     layer: str | bool | None
     source: str | None
     target: str | None
@@ -70,7 +71,3 @@ class Request:
     def log_notes(self) -> None:
         for sentence in self.notes:
             logging.getLogger("daskmux").warning(sentence)
-
-
-def counted(count: SupportsInt, noun: str) -> str:
-    return f"{int(count):,} {noun}" + "s" * (int(count) != 1)

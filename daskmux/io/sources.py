@@ -27,8 +27,9 @@ def shown(location: str | os.PathLike[str]) -> str:
     """A path or URL as a message may show it: without a URL's user, password or query."""
     text = os.fspath(location)
     if "://" in text:
-        text = re.sub(r"(?<=://)[^/]*@|(?<=://)[^/:]*:(?!\d+(?:/|$))[^?]*@", "", text)
-        text = re.sub(r"[?#].*", "", text, flags=re.DOTALL)
+        # The second form is for a password that holds a slash, as S3's keys may.
+        user = r"(?<=://)(?:[^/?#]*@|[^/?#:]*:(?!:|\d+(?:[/?#]|$))[^@]*@)"
+        text = re.sub(r"(?s)[?#].*", "", re.sub(user, "", text))
     return printable(text)
 
 

@@ -92,12 +92,6 @@ class Sheet(NamedTuple):
         return Sheet(table.where, table.header, batches)
 
 
-def table_of(where: str, rows: Sequence[Sequence[str]], lines: Sequence[int], width: int) -> Table:
-    """A table of text from rows that all have `width` cells."""
-    columns = [text_column([row[k] for row in rows]) for k in range(width)]
-    return Table(where, (), columns, np.array(lines, np.uint32), delimiter=" ")
-
-
 def join(columns: Sequence[Column]) -> Column:
     """One column after the other. If some hold text and some whole numbers, all become text."""
     types = {column.type for column in columns if len(column)} or {pa.string()}

@@ -4,7 +4,6 @@ import codecs
 import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from itertools import accumulate
 
 import numpy as np
 
@@ -14,14 +13,13 @@ from daskmux.io.sources import Source
 
 BLOCK_BYTES = 2**21
 HEAD_BYTES = 2**16
-_LINE = re.compile(r'(?:[^"\n]++|"(?<![^\s,;]")(?:[^"]++|"")*+"(?=[\s,;])|")*+\n')
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
-def blocks(source: Source, most_bytes: int, size: int = BLOCK_BYTES) -> Generator[bytes]:
+def blocks(source: Source, most_bytes: int, size: int | None = None) -> Generator[bytes]:
     """Yield the text in blocks that end where a line ends, and never inside quotes."""
     rest = b""
-    for block in _as_utf8(source, most_bytes, size):
+    for block in _as_utf8(source, most_bytes, size or BLOCK_BYTES):
         if b"\0" in block:
             raise InputError(f"{source} is not text, nor a network in a format that daskmux reads.")
         if b"\n" not in block:
@@ -59,16 +57,6 @@ def head(source: Source) -> list[str]:
         while len(start) < HEAD_BYTES // 2 and (block := next(text, b"")):
             start += block
     return re.findall(r".*\n", start.decode())[:1000]
-
-
-def lines(source: Source) -> list[tuple[int, str]]:
-    """A whole file's lines, trimmed, with their numbers. A cell in quotes may span lines."""
-    whole = b"".join(blocks(source, limits.WHOLE_BYTES)).decode()
-    if '"' not in whole:
-        return [(number, line.strip(" \t\r")) for number, line in enumerate(whole.split("\n"), 1)]
-    found = _LINE.findall(whole)
-    numbers = accumulate((line.count("\n") for line in found), initial=1)
-    return [(number, line.strip(" \t\r\n")) for number, line in zip(numbers, found, strict=False)]
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:
