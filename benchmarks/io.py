@@ -57,6 +57,10 @@ def read_text(what, table, delimiter, repeats=1, memory=False):
         plain = seconds(lambda: pd.read_csv(path, sep=delimiter, header=header), repeats)
         script = f"import daskmux; daskmux.read({str(path)!r})"
         note = f"peak {in_new_process(['-c', script])[1]:,.0f} MB" if memory else ""
+        if delimiter == "," and not memory:
+            kinds = dict.fromkeys(table.column_names[:3], "category")
+            matched = seconds(lambda: pd.read_csv(path, dtype=kinds), 2)
+            note = f"pandas with the labels as categories: {matched:.3f} s"
     return Row(what, ours, plain, "pandas.read_csv", note)
 
 
@@ -75,9 +79,9 @@ def read_million():
 
 @long_case
 def read_ten_million():
-    yield read_text("10M rows, ids", edge_rows(10**7), " ", repeats=2, memory=True)
+    yield read_text("10M rows, ids", edge_rows(10**7), " ", repeats=3, memory=True)
     named = edge_rows(10**7, names=True, fractions=True)
-    yield read_text("10M rows, names, fractional weights", named, ",", memory=True)
+    yield read_text("10M rows, names, fractional weights", named, ",", repeats=3, memory=True)
 
 
 @case

@@ -261,7 +261,7 @@ class Multiplex:
         directed = tuple(self.directed[position] for position in positions)
         spans = [self.span(position) for position in positions]
         offsets = np.cumsum([0, *(span.stop - span.start for span in spans)])
-        table = (self.source, self.target, self.weight)
+        table: tuple[NDArray[Any], ...] = (self.source, self.target, self.weight)
         source, target, weight = (np.concatenate([c[span] for span in spans]) for c in table)
         return Multiplex(self.nodes, layers, directed, offsets, source, target, weight)
 

@@ -51,7 +51,7 @@ def checked_weights(weight: NDArray[Any], negative: str, place: Place) -> NDArra
             "negative='drop' (--negative drop), or take absolute values with negative='abs' "
             "(--negative abs)."
         )
-    return np.abs(weight) if negative == "abs" else np.maximum(weight, 0)
+    return np.where(weight < 0, -weight if negative == "abs" else 0.0, weight)
 
 
 def edge_table(

@@ -18,7 +18,7 @@ def checked_labels(labels: Iterable[Any], kind: str) -> tuple[Label, ...]:
     """Return plain ints if every label is a 64-bit whole number, and else their text."""
     values = np.asarray(labels).tolist() if hasattr(labels, "dtype") else list(labels)
     types = set(map(type, values))
-    whole = all(issubclass(type_, Integral) and type_ is not bool for type_ in types)
+    whole = bool not in types and all(issubclass(type_, Integral) for type_ in types)
     if whole and min(values, default=0) >= -(2**63) and max(values, default=0) < 2**63:
         result: tuple[Label, ...] = tuple(map(int, values))
     else:

@@ -107,6 +107,8 @@ def _aligned(matrix: Any, axes: list[tuple[Label, ...]], nodes: tuple[Label, ...
 
 
 def _is_symmetric(matrix: Any) -> bool:
+    if isinstance(matrix, np.ndarray) and np.array_equal(matrix, matrix.T):
+        return True
     tolerance = max(AGREEMENT, 4 * float(np.finfo(matrix.dtype).eps))
     with np.errstate(invalid="ignore"):
         excess = abs(matrix - matrix.T) - tolerance * abs(matrix)
@@ -120,7 +122,9 @@ def _entries(matrix: Any, layer: int, upper: bool) -> Rows:
         present = np.triu(matrix != 0) if upper else matrix != 0
         # Correlation matrices often hold NaN or infinity on the diagonal, which nothing reads.
         np.fill_diagonal(present, present.diagonal() & np.isfinite(matrix.diagonal()))
-        (source, target), weight = np.nonzero(present), matrix[present]
+        cells = np.flatnonzero(present)
+        source, weight = cells // len(matrix), matrix.take(cells)
+        target = cells - source * len(matrix)
     else:
         entries = matrix.tocoo()
         keep = entries.row <= entries.col if upper else slice(None)

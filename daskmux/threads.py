@@ -10,7 +10,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-PIECE_ROWS = 2**16
+PIECE_ROWS = 2**17
 """Few enough that the arrays of one piece stay in a core's cache."""
 
 

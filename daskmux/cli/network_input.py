@@ -21,14 +21,14 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         {
             "multiple": True,
             "metavar": "LIST",
-            "help": "Keep these layers: labels, ids or ranges of ids, such as 1,4-9. May be repeated.",
+            "help": "Keep these layers: labels, ids or ranges, such as 1,4-9. May be repeated.",
         },
     ),
     "nodes": (
         "--nodes",
         {
             "type": click.Choice(["shared", "active", "all"]),
-            "help": "Keep the nodes that have an edge in every layer, in some layer, or all.  [default: all]",
+            "help": "Keep the nodes with an edge in every layer, in some, or all.  [default: all]",
         },
     ),
     "density": (

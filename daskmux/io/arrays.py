@@ -126,7 +126,7 @@ def _size(value: Any) -> tuple[int, int] | None:
         sizes = {_size(cell) for cell in value}
         size = sizes.pop() if len(sizes) == 1 else None
         return (len(value), size[1]) if size else None
-    shape = getattr(value, "shape", ())
+    shape: tuple[int, ...] = getattr(value, "shape", ())
     if len(shape) not in (2, 3) or value.dtype.kind not in "biufc" or shape[1] < 2:
         return None
     if len(shape) == 2:
@@ -144,7 +144,8 @@ def _chosen(variables: dict[str, Any], source: Source, request: Request) -> Any:
     matrices = all(sizes[name] == (0, sizes[names[0]][1]) for name in names)
     if not names or not (matrices or len(names) == 1):
         raise InputError(
-            f"{source} holds matrices in {listed(sizes, 30)}. Choose one with variable= (--variable)."
+            f"{source} holds matrices in {listed(sizes, 30)}. Choose one with variable= "
+            "(--variable)."
         )
     if ignored := [name for name in variables if name not in names]:
         request.note(f"Read {listed(names)}, and ignored the variables {listed(ignored)}.")

@@ -38,10 +38,15 @@ _TYPE_OF = {
     for name in (type_, *systems.split(", "))
 }
 _A, _B, _ORGANISM_A, _ORGANISM_B, _SYSTEM = range(5)
-_TAB = ("biogrididinteractora", "biogrididinteractorb", "organism(id)?interactora",
-        "organism(id)?interactorb", "experimentalsystem")  # fmt: skip
-_MITAB = ("altids?interactora", "altids?interactorb", "taxidinteractora", "taxidinteractorb",
-          "interactiondetectionmethods?", "interactiontypes?", "ids?interactora", "ids?interactorb")  # fmt: skip
+# Patterns for the names of the columns, in the order of the positions above.
+_TAB = [
+    *(f"{name}interactor{side}" for name in ("biogridid", "organism(id)?") for side in "ab"),
+    "experimentalsystem",
+]
+_MITAB = [
+    *(f"{name}interactor{side}" for name in ("altids?", "taxid") for side in "ab"),
+    *("interactiondetectionmethods?", "interactiontypes?", "ids?interactora", "ids?interactorb"),
+]
 
 
 def is_biogrid(header: Sequence[str]) -> bool:
@@ -67,7 +72,8 @@ def read_biogrid(sheet: Sheet, request: Request) -> Multiplex:
     mitab = "biogrididinteractora" not in header
     keep = [_position(pattern, header, sheet.where) for pattern in (_MITAB if mitab else _TAB)]
     names = [k for k, name in enumerate(header) if name.startswith("organismnameinteractor")]
-    parts, organisms, n_rows = [], {}, 0
+    organisms: dict[str, str] = {}
+    parts, n_rows = [], 0
     for table in sheet.batches(keep + names):
         table = replace(table, columns=[column.cast(pa.string()) for column in table.columns])
         table = _from_mitab(table, by) if mitab else table
@@ -86,7 +92,9 @@ def _position(pattern: str, header: list[str], where: str) -> int:
     for position, name in enumerate(header):
         if re.fullmatch(pattern, name):
             return position
-    raise InputError(f"{where} lacks a column that BioGRID's files have: {pattern}.")
+    raise InputError(
+        f"{where} lacks a column that BioGRID's files have: {pattern.replace('?', '')}."
+    )
 
 
 def _from_mitab(table: Table, by: str) -> Table:
@@ -111,7 +119,7 @@ def _from_mitab(table: Table, by: str) -> Table:
 
 def _organisms(table: Table) -> dict[str, str]:
     """Each taxonomy id's name, where the file has names."""
-    names = {}
+    names: dict[str, str] = {}
     for side in (0, 1):
         ids = require_cells(table, _ORGANISM_A + side, "organism")
         known = ids.unique()

@@ -19,10 +19,10 @@ def encode(columns: Sequence[Column], keep_text: bool = False) -> tuple[list[Any
     if not len(columns[0]):
         return [], [np.zeros(0, np.int32) for _ in columns]
     if not any(map(is_text, columns)):
-        spans = [pc.min_max(column).as_py() for column in columns]
+        spans = [span.as_py() for span in in_threads(pc.min_max, columns)]
         least, most = min(span["min"] for span in spans), max(span["max"] for span in spans)
         if least >= 0 and most <= 4 * len(columns[0]) + 1000:
-            return _by_lookup(columns, most)
+            return _by_lookup(columns, least, most)
     encoded = list(in_threads(pc.dictionary_encode, columns))
     own_labels = [pa.chunked_array([column.chunks[-1].dictionary]) for column in encoded]
     shared = join(own_labels).combine_chunks().dictionary_encode()
@@ -41,20 +41,21 @@ def encode(columns: Sequence[Column], keep_text: bool = False) -> tuple[list[Any
     return labels.take(order).to_pylist(), codes
 
 
-def _by_lookup(columns: Sequence[Column], most: int) -> tuple[list[Any], list[Codes]]:
+def _by_lookup(columns: Sequence[Column], least: int, most: int) -> tuple[list[Any], list[Codes]]:
     """Small ids index a table directly, which beats hashing them."""
     used = np.zeros(most + 1, bool)
 
     def mark(ids: Any) -> None:
-        used[np.asarray(ids).astype(np.intp)] = True
+        if not used[least:].all():
+            used[np.asarray(ids).astype(np.intp)] = True
 
     for_each(mark, (chunk for column in columns for chunk in column.chunks))
     ids = np.flatnonzero(used)
     position = np.cumsum(used, dtype=np.int32) - 1
 
     def codes(chunk: Any) -> Any:
-        gapless = len(ids) == most + 1 - ids[0]
-        return np.asarray(chunk) - int(ids[0]) if gapless else position.take(chunk)
+        gapless = len(ids) == most + 1 - least
+        return np.asarray(chunk) - least if gapless else position.take(chunk)
 
     return ids.tolist(), [mapped(column, codes, np.int32) for column in columns]
 

@@ -99,7 +99,7 @@ def from_table(
     nodes: Names | None = None,
     layers: Names | None = None,
 ) -> Multiplex:
-    """Read a table's rows as edges. Without a column of layers, they are one layer called `name`."""
+    """Read a table's rows as edges. With no column of layers, they are one layer, `name`."""
     edges, stated = table_edges(table, request, name, order)
     if len(table) and "layer" not in request.columns:
         layers = None

@@ -75,7 +75,8 @@ def _member(folder: Source, member: str) -> Source:
 
 def _several(folder: Source, names: list[str]) -> InputError:
     return InputError(
-        f"{folder} may hold several networks: {listed(names, 20)}. Choose one with member= (--member)."
+        f"{folder} may hold several networks: {listed(names, 20)}. Choose one with member= "
+        "(--member)."
     )
 
 

@@ -53,7 +53,7 @@ def read_labels(source: Source, request: Request) -> Names:
     ids, labels = cells.column(id_at), cells.column(label_at).to_pylist()
     cells.refuse((cells.widths <= label_at) | is_empty(ids), "an id and its label are expected")
     spare = np.maximum(cells.widths - len(header), 0) * (label_at > id_at)
-    for row in np.flatnonzero(spare):
+    for row in np.flatnonzero(spare).tolist():
         labels[row] = delimiter.join(cells.row(row)[label_at : label_at + spare[row] + 1])
     ids = ids.to_pylist()
     if "" in labels:

@@ -1,4 +1,4 @@
-"""One file for each layer: listed by muxViz's configuration or multired's file_list, or a folder."""
+"""One file for each layer: in muxViz's configuration, multired's file_list, or a folder."""
 
 import bisect
 import posixpath
@@ -53,7 +53,8 @@ def read_file_list(source: Source, request: Request) -> Multiplex:
             raise InputError(f"{source}, line {line}: there is no file {path[:200]!r}.")
         return file
 
-    rows = [(line, *[*cells, "", ""][:3]) for line, cells in entries]
+    padded = ((line, [*cells, "", ""]) for line, cells in entries)
+    rows = [(line, cells[0], cells[1], cells[2]) for line, cells in padded]
     use_labels = request.option("labels", True)
     layouts = {layout: line for line, _, _, layout in reversed(rows) if layout and use_labels}
     nodes = _one_layout([found(line, path) for path, line in layouts.items()], request)
@@ -105,7 +106,7 @@ def _one_layout(files: Sequence[Source], request: Request) -> Names | None:
 def read_layers(
     files: Sequence[Source], labels: Sequence[str], nodes: Names | None, request: Request
 ) -> Multiplex:
-    """Read `source target [weight]` from each file. A layer without a label takes its file's name."""
+    """Read `source target [weight]` from each file. An unlabelled layer takes its name."""
     parts = []
     for number, file in enumerate(files, 1):
         table = whole_table(file_sheet(file, request), request)

@@ -70,7 +70,8 @@ def find_layout(source: Source, head: Sequence[str], request: Request) -> Layout
     if width < 2 or 2 * sum(len(row.cells) == width for row in rows) < len(rows) - 6:
         raise InputError(
             f"{source} is not a network in a format that daskmux reads: line {rows[0].start + 1} "
-            f"is {head[rows[0].start].strip()[:60]!r}, where a row such as 'layer source target' is expected."
+            f"is {head[rows[0].start].strip()[:60]!r}, where a row such as "
+            "'layer source target' is expected."
         )
     header, skip = _header(rows, width, request)
     if titles := [row for row in rows if row.end <= skip and row.cells != header]:

@@ -136,7 +136,7 @@ def _weight_position(layer: str, declared: list[tuple[str, bool]], request: Requ
     if len(choices) > 1:
         raise InputError(
             f"{request.where}: the weight in layer {layer!r} may be any of {listed(choices)}. Name "
-            "one with weight= (--weight-column), or go without by weight=False (--no-weight-column)."
+            "one with weight= (--weight-column), or none with weight=False (--no-weight-column)."
         )
     names = [name for name, _ in declared]
     if ignored := [name for name in names if name not in choices]:

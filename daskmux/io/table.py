@@ -162,7 +162,7 @@ def is_empty(column: Column) -> NDArray[np.bool_]:
         )
     if not is_text(column):
         return np.zeros(len(column), bool)
-    return np.asarray(pc.binary_length(column)) == 0
+    return flags(np.asarray(pc.binary_length(column)) == 0)
 
 
 def require_cells(table: Table, position: int, role: str) -> Column:
@@ -199,7 +199,7 @@ def numbers(table: Table, position: int, request: Request) -> NDArray[np.float64
     if not (valid := flags(pc.match_substring_regex(cells, number))).all():
         raise InputError(f"{complaint(int(valid.argmin()))} is not a number.")
     values: NDArray[np.float64] = np.asarray(pc.replace_substring(cells, ",", ".").cast("float64"))
-    return values[rows]
+    return values.take(rows)
 
 
 def _decimal_mark(cells: Any, delimiter: str, complaint: Any) -> str:
@@ -219,7 +219,7 @@ def _decimal_mark(cells: Any, delimiter: str, complaint: Any) -> str:
     usual, unusual = ",." if delimiter == ";" else ".,"
     if (doubtful := flags(pc.match_substring(cells, unusual))).any():
         raise InputError(
-            f"{complaint(int(doubtful.argmax()))} may hold a decimal mark or a thousands mark. Name "
-            "the decimal mark with decimal='.' or decimal=',' (--decimal)."
+            f"{complaint(int(doubtful.argmax()))} may hold a decimal mark or a thousands mark. "
+            "Name the decimal mark with decimal='.' or decimal=',' (--decimal)."
         )
     return usual

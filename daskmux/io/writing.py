@@ -57,8 +57,8 @@ def _format_of(name: str) -> str:
         return "muxviz"
     if Path(name).suffix not in _BY_SUFFIX:
         raise InputError(
-            f"The name {shown(name)!r} does not tell a format. End it in {', '.join(_BY_SUFFIX)} or "
-            f"config.txt, or choose among {', '.join(_WRITERS)} with format= (--to)."
+            f"The name {shown(name)!r} does not tell a format. End it in {', '.join(_BY_SUFFIX)} "
+            f"or config.txt, or choose among {', '.join(_WRITERS)} with format= (--to)."
         )
     return _BY_SUFFIX[Path(name).suffix]
 

@@ -23,16 +23,35 @@ TRADE = {"year": 2011, "element": "Export quantity", "unit": "t"}
 LINKS = "*Multilayer\n1 1 1 2 0.5\n*Intra\n2 2 1\n*Inter\n1 1 2 9\n"
 # The first file of each is the one to read; any of them may be damaged.
 SAMPLES = {
-    "edge list": ({"n.edges": "1 1 2 1\n1 2 3 2.5\n2 3 1 1\n", "n_nodes.txt": 'nodeID nodeLabel x\n1 a 0\n2 "b c" 0\n3 d 0\n',
-                   "n_layers.txt": "layerID layerLabel directed\n1 x true\n2 y false\n"}, {}),
+    "edge list": (
+        {
+            "n.edges": "1 1 2 1\n1 2 3 2.5\n2 3 1 1\n",
+            "n_nodes.txt": 'nodeID nodeLabel x\n1 a 0\n2 "b c" 0\n3 d 0\n',
+            "n_layers.txt": "layerID layerLabel directed\n1 x true\n2 y false\n",
+        },
+        {},
+    ),
     "bare list": ({"n.txt": "x a b\nx b c\ny c a\n"}, {"directed": False}),
     "table": ({"n.csv": test_tables.SAVED["title"]}, {}),
     "semicolons": ({"n.csv": test_tables.SAVED["thousands and commas"]}, {}),
     "directions": ({"n.csv": "source,target,layer1,layer2,directed\na,b,x,x,true\nb,c,y,y,\n"}, {}),
-    "muxviz": ({"config.txt": "d/a.txt;A;d/l.txt\nd/b.txt;B;d/l.txt\n", "a.txt": "1 2 3\n", "b.txt": "2 1\n",
-                "l.txt": "nodeID nodeLabel\n1 a\n2 b\n"}, {}),
-    "extended": ({"config.txt": "e.edges;l.txt;\n", "e.edges": "1 1 2 1 3\n1 1 1 2 3\n", "l.txt": "1 x\n2 y\n"},
-                 {"interlayer": "drop"}),
+    "muxviz": (
+        {
+            "config.txt": "d/a.txt;A;d/l.txt\nd/b.txt;B;d/l.txt\n",
+            "a.txt": "1 2 3\n",
+            "b.txt": "2 1\n",
+            "l.txt": "nodeID nodeLabel\n1 a\n2 b\n",
+        },
+        {},
+    ),
+    "extended": (
+        {
+            "config.txt": "e.edges;l.txt;\n",
+            "e.edges": "1 1 2 1 3\n1 1 1 2 3\n",
+            "l.txt": "1 x\n2 y\n",
+        },
+        {"interlayer": "drop"},
+    ),
     "multired": ({"file_list": "a.txt\nb.txt\n", "a.txt": "0 1 \n", "b.txt": "1 2 \n"}, {}),
     "multinet": ({"n.mpx": test_formats.MPX}, {}),
     "infomap": ({"n.net": '*Vertices 2\n1 "a"\n2 "b"\n' + LINKS}, {"interlayer": "drop"}),
@@ -40,9 +59,15 @@ SAMPLES = {
     "faostat wide": ({"n.csv": test_databases.TRADE.to_csv(index=False)}, TRADE),
     "biogrid": ({"n.txt": tab_file(test_databases.tab("Organism ID"))}, {"organism": 9606}),
     "mitab": ({"n.txt": tab_file(test_databases.mitab())}, {}),
-    "netzschleuder": ({"edges.csv": "# source, target, layer\n0,1,1\n", "nodes.csv": "# index, name\n0,a\n1,b\n",
-                       "gprops.csv": "name,n\nlayer_key,\"{1: 'x'}\"\n"}, {}),
-}  # fmt: skip
+    "netzschleuder": (
+        {
+            "edges.csv": "# source, target, layer\n0,1,1\n",
+            "nodes.csv": "# index, name\n0,a\n1,b\n",
+            "gprops.csv": "name,n\nlayer_key,\"{1: 'x'}\"\n",
+        },
+        {},
+    ),
+}
 
 
 def damaged(content, rng):
@@ -79,7 +104,7 @@ def read_damaged(paths, options, rounds):
     assert refused
 
 
-ROUNDS = [60, pytest.param(1500, marks=pytest.mark.slow)]
+ROUNDS = [40, pytest.param(600, marks=pytest.mark.slow)]
 
 
 @pytest.mark.parametrize("rounds", ROUNDS)

@@ -134,7 +134,7 @@ def test_graphml_names_layers_by_an_edge_attribute(tmp_path):
     graph.add_nodes_from([("n0", {"name": "Ann"}), ("n1", {"name": "Bob"})])
     graph.add_edges_from([("n0", "n1", {"kind": "x", "weight": 2.0}), ("n1", "n0", {"kind": "y"})])
     nx.write_graphml(graph, path := tmp_path / "net.graphml")
-    with pytest.raises(dm.InputError, match="holds the layer. The choices are 'kind'"):
+    with pytest.raises(dm.InputError, match=r"holds the layer\. The choices are 'kind'"):
         dm.read(path)
     assert edges(dm.read(path, layer="kind")) == {("x", "Ann", "Bob"): 2, ("y", "Ann", "Bob"): 1}
 
@@ -152,13 +152,31 @@ def cells(values):
     ("name", "write", "layers"),
     [
         ("a.npy", lambda path: np.save(path, STACK), (0, 1, 2)),
-        ("a.npz", lambda path: np.savez(path, **dict(zip("xyz", STACK, strict=True))), tuple("xyz")),
-        ("a.npz", lambda path: np.savez_compressed(path, A=STACK, layers=["p", "q", "r"]), tuple("pqr")),
-        ("a.mat", lambda path: io.savemat(path, {"A": np.moveaxis(STACK, 0, 2), "tr": 2.0}), (0, 1, 2)),
-        ("a.mat", lambda path: io.savemat(path, {"A": cells(list(map(sparse.csc_array, STACK))),
-                                                 "layers": cells(["p", "qq", "r"])}), ("p", "qq", "r")),
+        (
+            "a.npz",
+            lambda path: np.savez(path, **dict(zip("xyz", STACK, strict=True))),
+            tuple("xyz"),
+        ),
+        (
+            "a.npz",
+            lambda path: np.savez_compressed(path, A=STACK, layers=["p", "q", "r"]),
+            tuple("pqr"),
+        ),
+        (
+            "a.mat",
+            lambda path: io.savemat(path, {"A": np.moveaxis(STACK, 0, 2), "tr": 2.0}),
+            (0, 1, 2),
+        ),
+        (
+            "a.mat",
+            lambda path: io.savemat(
+                path,
+                {"A": cells(list(map(sparse.csc_array, STACK))), "layers": cells(["p", "qq", "r"])},
+            ),
+            ("p", "qq", "r"),
+        ),
     ],
-)  # fmt: skip
+)
 def test_array_files(tmp_path, name, write, layers):
     write(tmp_path / name)
     net = dm.read(tmp_path / name)

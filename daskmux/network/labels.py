@@ -1,0 +1,63 @@
+"""The labels of nodes and layers: all whole numbers or all text, and never repeated."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any, SupportsInt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from daskmux.errors import InputError
+
+Label = int | str
+
+
+def checked_labels(labels: Iterable[Any], kind: str) -> tuple[Label, ...]:
+    """Return plain ints if every label is a 64-bit whole number, and else their text."""
+    values = np.asarray(labels).tolist() if hasattr(labels, "dtype") else list(labels)
+    types = set(map(type, values))
+    whole = bool not in types and all(issubclass(type_, Integral) for type_ in types)
+    if whole and min(values, default=0) >= -(2**63) and max(values, default=0) < 2**63:
+        result: tuple[Label, ...] = tuple(map(int, values))
+    else:
+        result = tuple(map(str, values))
+    if len(set(result)) < len(result):
+        repeated = Counter(result).most_common(1)[0][0]
+        raise InputError(f"The {kind} {repeated!r} is named more than once.")
+    return result
+
+
+def label_array(labels: Sequence[Label]) -> NDArray[Any]:
+    """Labels as a coordinate: int64, or an object array of str."""
+    return np.array(labels, dtype=object if labels and isinstance(labels[0], str) else np.int64)
+
+
+def positions_of(wanted: Iterable[Any], labels: Sequence[Label], kind: str) -> NDArray[np.int64]:
+    """Find where each of the wanted labels stands among `labels`."""
+    index = {label: position for position, label in enumerate(labels)}
+    try:
+        return np.array([index[label] for label in checked_labels(wanted, kind)], dtype=np.int64)
+    except KeyError as missing:
+        raise unknown_label(missing.args[0], labels, kind) from None
+
+
+def unknown_label(label: Label, labels: Sequence[Label], kind: str) -> InputError:
+    by_text = {str(known): known for known in labels[:20_000]}
+    if close := difflib.get_close_matches(str(label), by_text):
+        hint = f"Did you mean {' or '.join(repr(by_text[text]) for text in close)}?"
+    else:
+        hint = f"The {kind}s are {listed(labels)}."
+    return InputError(f"There is no {kind} {label!r}. {hint}")
+
+
+def listed(values: Iterable[Any], most: int = 8) -> str:
+    """The first few values, quoted, for a message."""
+    values = list(values)
+    rest = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(repr(value) for value in values[:most]) + rest
+
+
+def counted(count: SupportsInt, noun: str) -> str:
+    return f"{int(count):,} {noun}" + "s" * (int(count) != 1)
