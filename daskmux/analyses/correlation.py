@@ -78,7 +78,7 @@ def correlation(
 
 def plan(spec: Spec) -> Plan:
     layers, n = spec.inputs["layers"], spec.inputs["theta"].shape[-1]
-    seconds = 2 * (spec.parameters["permutations"] + 1) * (20 + n) * 1.5e-7
+    seconds = 2 * (spec.parameters["permutations"] + 1) * (20 + n) * 3e-7
     per_task = max(1, int(TASK_SECONDS / seconds))
     dims: dict[str, Any] = {"layer": layers}
     variables = {name: _variable(name, ("layer",), {"layer": per_task}) for name in _STATISTICS}

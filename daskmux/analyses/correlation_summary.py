@@ -62,7 +62,7 @@ def _findings(layers: Any, values: dict[str, Any], permutations: int) -> Iterato
     if (where := correlated & (values["reciprocity"] >= HIGH_RECIPROCITY)).any():
         yield (
             f"In {named(layers[where])} at least {HIGH_RECIPROCITY:.0%} of the edges go both ways. "
-            "That alone explains a correlation, with or without any geometry."
+            "That alone can explain a correlation, with or without any geometry."
         )
     if (where := values["disagreement"] > MOST_DISAGREEMENT).any():
         yield (

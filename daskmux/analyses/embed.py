@@ -20,6 +20,7 @@ __all__ = ["embed", "plan", "summarize"]
 MOST_CHAINS = 1000
 MOST_SWEEPS = 10**6
 TASK_SECONDS = 0.5
+CHUNK_CELLS = 2**18
 
 _BY_NODE = {
     "theta": ("angle of the node as a {end}", "rad"),
@@ -79,8 +80,8 @@ def embed(
 def plan(spec: Spec) -> Plan:
     net, chains = Multiplex.from_arrays(spec.inputs), spec.parameters["chains"]
     edges = np.diff(net.offsets)
-    seconds = (300 + edges) * spec.parameters["sweeps"] * 7e-7
-    layers_per_task = max(1, int(TASK_SECONDS / seconds.max()))
+    seconds = (250 + edges) * spec.parameters["sweeps"] * 9e-7
+    layers_per_task = max(1, min(int(TASK_SECONDS / seconds.max()), CHUNK_CELLS // len(net.nodes)))
     blocks = spans(len(net.layers), layers_per_task)
     chain_tasks = [
         Task(

@@ -73,7 +73,7 @@ def _describe(net: Multiplex, layer: int, gamma: float | None, chains: Arrays) -
     """One layer's value of each variable."""
     whole, n = _split(net, layer), len(net.nodes)
     copies = whole.largest_component()
-    component, best = whole.take(copies), chains["best_chain"]
+    component, best = whole.take(copies), int(chains["best_chain"])
     beta, mu = chains["chain_beta"][best], chains["chain_mu"][best]
     theta, spread, kappa, r = np.full((4, 2, n), np.nan)
     exponents, distance = np.full(2, np.nan), np.full(len(chains["chain_beta"]), np.nan)

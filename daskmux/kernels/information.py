@@ -71,7 +71,8 @@ def _standardised(values: Floats) -> Floats:
     values = values - values.min(axis=1, keepdims=True)
     deviation = values.std(axis=1, keepdims=True)
     values /= np.where(deviation > 0, deviation, 1)
-    return values / (4 * max(float(values.max()), 1))
+    values /= 4 * max(values.max(), 1)
+    return values
 
 
 @inline

@@ -75,7 +75,7 @@ def _draw_trials(size: int, rng: np.random.Generator) -> Ints:
     first = lengths * 2**-first * np.minimum(uneven, 1)
     second = lengths * 2**-second / np.maximum(uneven, 1)
     trials = np.column_stack([place * (size - first - second), first, second])
-    return np.ceil(trials).astype(np.int64)
+    return np.asarray(np.ceil(trials), np.int64)
 
 
 @lean_kernel

@@ -22,7 +22,7 @@ def to_ticks(radians: NDArray[np.float64]) -> NDArray[np.int32]:
 
 
 def to_radians(ticks: NDArray[np.int32]) -> NDArray[np.float64]:
-    return ticks * (2 * np.pi / CIRCLE)
+    return ticks.astype(np.float64) * (2 * np.pi / CIRCLE)
 
 
 @fast_kernel

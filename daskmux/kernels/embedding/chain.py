@@ -76,7 +76,7 @@ def first_kappa(graph: SplitGraph, prior: Prior, beta: float) -> NDArray[np.floa
 
 
 def _even_angles(size: int) -> NDArray[np.int32]:
-    return to_ticks(np.arange(size) * (2 * np.pi / size))
+    return to_ticks(np.linspace(0, 2 * np.pi, size, endpoint=False))
 
 
 def _first_position(graph: SplitGraph, prior: Prior, beta: float) -> Position:
@@ -101,7 +101,7 @@ def _advance(
     resolution = sampling_resolution(graph)
     for _ in range(SWEEPS_PER_FIT):
         sweep(graph, position, prior, resolution, rng)
-    total = Sums(*map(np.sum, pair_sums(graph, position, resolution)))
+    total = Sums(*np.sum(pair_sums(graph, position, resolution), axis=1))
     # The step turns every pair's log-odds x into (1 + stretch) · x + shift.
     missing_edges, weight = 2 * graph.n_edges - total.f, total.v + 1
     beta = position.beta

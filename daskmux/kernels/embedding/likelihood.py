@@ -78,7 +78,7 @@ def _fill_sums(
     sums: NDArray[np.float64],
 ) -> None:
     for copy in range(len(graph.node)):
-        angle = np.int64(position.angle[copy])
+        angle = int(np.int64(position.angle[copy]))
         count = gather(graph, position, bands, resolution, copy, angle, terms)
         degree = graph.offsets[copy + 1] - graph.offsets[copy]
         log_range = position.log_scale + position.log_kappa[copy]

@@ -141,6 +141,6 @@ def _jump_bias(
     for edge in range(graph.offsets[copy], graph.offsets[copy + 1]):
         other = np.uint64(graph.neighbours[np.uint64(edge)])
         width = _width(own_range, kappa[other])
-        to_here += width / (width**2 + arc(position.angle[other], here) ** 2)
-        to_there += width / (width**2 + arc(position.angle[other], there) ** 2)
+        to_here += width / (width**2 + float(arc(position.angle[other], here)) ** 2)
+        to_there += width / (width**2 + float(arc(position.angle[other], there)) ** 2)
     return float(np.log(to_there / to_here))

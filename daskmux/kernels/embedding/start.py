@@ -26,7 +26,7 @@ def spectral_order(graph: SplitGraph, rng: np.random.Generator) -> NDArray[np.in
     Edges of hubs are long, so they weigh little. Weights are also jittered, so that chains start
     apart wherever the edges leave the order open.
     """
-    mass = graph.degree + 1.0
+    mass = graph.degree.astype(np.float64) + 1
     weights = graph.adjacency()
     weights.data = 0.25 + rng.random(weights.nnz)
     weights = diags_array(1 / mass) @ (weights + weights.T) @ diags_array(1 / mass)
