@@ -1,10 +1,9 @@
-"""A whole reduction in one call, for tasks that reduce many networks."""
+"""What a reduction costs, and its entropies and distances for a task that runs one whole."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from daskmux.kernels import trees
 from daskmux.kernels.entropy.cost import Cost, entropy_cost, estimate_cost, rough_seconds
 from daskmux.kernels.entropy.distance import all_pairs, pair_distances, pairs_at
 from daskmux.kernels.entropy.exact import entropies
@@ -41,12 +40,6 @@ def layer_entropies(layers: Layers) -> Floats:
 def condensed_distances(layers: Layers, entropy: Floats) -> Floats:
     """The distance of every pair, in SciPy's condensed order."""
     return pair_distances(layers, entropy, *all_pairs(layers.n_layers))
-
-
-def tree_quality(layers: Layers, entropy: Floats, tree: Floats) -> Floats:
-    """q at each step of a tree."""
-    merged = entropies(layers, merged_groups(layers, trees.branches(tree)))
-    return trees.quality(tree, entropy, merged)
 
 
 def reduction_cost(layers: Layers, probes: int | None = None) -> ReductionCost:
