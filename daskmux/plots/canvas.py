@@ -23,6 +23,8 @@ MARKERS = "os^DvPX"
 SIZE = (5.6, 3.9)
 FILE_DPI = 200
 
+Style = dict[str, Any]
+
 _off_screen = ContextVar("off_screen", default=False)
 
 
@@ -69,7 +71,7 @@ def legend_beside(ax: Axes, heading: str | None = None) -> None:
 
 def legend_below(ax: Axes, columns: int = 2) -> None:
     """Under the axis label, a fixed distance away whatever the height of the axes."""
-    place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.2}
+    place: Style = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.2}
     ax.legend(**place, ncols=columns, frameon=False, fontsize="small", columnspacing=1.2)
 
 
@@ -88,7 +90,7 @@ def heat_map(ax: Axes, values: NDArray[Any], **options: Any) -> AxesImage:
 
 def write_cells(ax: Axes, image: AxesImage, form: str, size: float = 8) -> None:
     """Print each cell's value, in black or white as its colour asks."""
-    values = np.ma.asarray(image.get_array())
+    values: Any = np.ma.asarray(image.get_array())
     lightness = image.to_rgba(values)[..., :3] @ [0.3, 0.59, 0.11]
     for row, column in np.argwhere(~np.ma.getmaskarray(values)):
         colour = "black" if lightness[row, column] > 0.5 else "white"

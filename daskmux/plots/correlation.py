@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from daskmux.errors import one_of
 from daskmux.plots import canvas
-from daskmux.plots.canvas import BLUE, RED, axes_for, require
+from daskmux.plots.canvas import BLUE, RED, Style, axes_for, require
 from daskmux.plots.labels import MOST_LABELS, Names
 from daskmux.plots.reduction import layer_rows
 from daskmux.plots.tree import LEAST_SIDE, MOST_WRITTEN, key_above, name_matrix
@@ -25,13 +25,15 @@ def correlation(
     for (kind, noun), colour, marker, shift in zip(
         KINDS.items(), (BLUE, RED), "os", (-0.15, 0.15), strict=True
     ):
-        style = {"color": colour, "marker": marker, "markersize": size, "linestyle": "none"}
+        style: Style = {"color": colour, "marker": marker, "markersize": size, "linestyle": "none"}
         found, null = (result[f"nmi_{kind}{end}"].values for end in ("", "_reshuffled"))
         ax.hlines(rows + shift, null, found, color=colour, linewidth=0.6)
         ax.plot(null, rows + shift, mfc="white", label=f"{noun}, reshuffled", **style)
         ax.plot(found, rows + shift, label=noun, **style)
     if result["nmi_theta"].isnull().all() and result["nmi_r"].isnull().all():
         canvas.say_empty(ax, "No layer has both out- and in-coordinates")
+    ax.set_xlim(right=max(0.1, ax.get_xlim()[1]))
+    ax.set_xlim(left=-0.03 * ax.get_xlim()[1])
     ax.set_xlabel("normalised mutual information, out against in")
     canvas.legend_below(ax)
     return ax

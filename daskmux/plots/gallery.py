@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
 from daskmux.errors import InputError
-from daskmux.plots import attacks, correlation, geometry, partitions, reduction
+from daskmux.plots import attacks, correlation, geometry, partitions, reduction, sweeps
 from daskmux.plots.canvas import off_screen
 from daskmux.plots.panels import panels
 
@@ -98,7 +98,7 @@ def _grid(
 
 def _of_attacks(result: xr.Dataset) -> Iterator[Drawing]:
     # Lines and axes take the parameters with the most values, which leaves the fewest panels.
-    swept = attacks.swept_dims(result)
+    swept = sweeps.swept_dims(result)
     compared = [dim for dim in swept if dim == "network"]
     others = [dim for dim in swept if dim != "network"]
     longest = compared + sorted(others, key=lambda dim: -result.sizes[dim])
@@ -108,7 +108,7 @@ def _of_attacks(result: xr.Dataset) -> Iterator[Drawing]:
     if compared:
         yield _grid("reshuffle", attacks.reshuffle, result, others)
     if others or not compared:
-        numbers_first = sorted(longest, key=lambda dim: not attacks.is_number(result, dim))
+        numbers_first = sorted(longest, key=lambda dim: not sweeps.is_number(result, dim))
         by = (longest if compared else numbers_first)[2:]
         means = result["pc_mean"].values
         limits = np.nanmin(means, initial=1), np.nanmax(means, initial=0)

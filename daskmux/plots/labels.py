@@ -1,15 +1,17 @@
 """Users' labels in figures: literal, short enough to fit, and in a font that has their letters."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from os.path import commonprefix
 from typing import Any
 
 from matplotlib import font_manager, rcParams
 from matplotlib.axis import Axis
 from matplotlib.textpath import text_to_path
+from numpy.typing import NDArray
 
 from daskmux.errors import printable, whole_number
 
@@ -27,7 +29,7 @@ class Names:
     font: dict[str, Any]
 
     @classmethod
-    def of(cls, labels: Sequence[Any], most: int = MOST_LABELS) -> "Names":
+    def of(cls, labels: NDArray[Any], most: int = MOST_LABELS) -> "Names":
         stride = -(-len(labels) // whole_number("most_labels", most, 1))
         texts, font = literal(labels[::stride])
         size = 9 if len(texts) <= 20 else 7.5 if len(texts) <= 40 else 6
@@ -70,17 +72,25 @@ def literal(labels: Iterable[Any], longest: int = LONGEST) -> tuple[list[str], d
     spelled = {ord(c): f"<{ord(c):04X}>" for c, family in others.items() if family is None}
     if spelled:
         _advise_font()
-    texts = [_shortened(text.translate(spelled), longest) for text in texts]
-    uses = Counter(texts)
-    texts = [f"{text} [{at + 1}]" if uses[text] > 1 else text for at, text in enumerate(texts)]
+    texts = _shortened([text.translate(spelled) for text in texts], longest)
     families += sorted({family for family in others.values() if family})
     return texts, {"family": families, "parse_math": False, "usetex": False}
 
 
-def _shortened(text: str, longest: int) -> str:
-    """Long labels often differ only at their ends, so the middle goes."""
-    tail = longest // 3
-    return text if len(text) <= longest else f"{text[: longest - tail - 1]}…{text[-tail:]}"
+def _shortened(texts: list[str], longest: int) -> list[str]:
+    """Long labels lose their middles. Those that would look alike keep the part that differs."""
+    third, alike = longest // 3, defaultdict(list)
+    short = [t if len(t) <= longest else f"{t[: longest - third - 1]}…{t[-third:]}" for t in texts]
+    for at, text in enumerate(short):
+        alike[text].append(at)
+    for places in alike.values():
+        whole = {texts[at] for at in places}
+        start = max(third, len(commonprefix(list(whole))) - third // 2)  # noqa: RUF071
+        for at in places if len(whole) > 1 else ():
+            rest, room = texts[at][start:], longest - third - 2
+            short[at] = f"{texts[at][:third]}…{rest[:room]}{'…' * (len(rest) > room)}"
+    uses = Counter(short)
+    return [f"{text} [{at + 1}]" if uses[text] > 1 else text for at, text in enumerate(short)]
 
 
 @cache

@@ -36,8 +36,11 @@ def panels(
     chosen = evenly(math.prod(shape), whole_number("most_panels", most_panels, 1))
     columns = _columns(shape, len(chosen))
     rows, of_layers = -(-len(chosen) // columns), "layer" in dims
-    width, height = (3.0, 3.3) if of_layers else (2.7, 2.5)
-    fig = figure_for(fig, (max(4.4, width * columns + 1.3 * (not of_layers)), height * rows + 0.6))
+    width, height = (3.0, 3.55) if of_layers else (2.7, 2.5)
+    fig = figure_for(
+        fig,
+        (max(4.4, width * columns + 1.3 * (not of_layers)), height * rows + 0.6 * (not of_layers)),
+    )
     axes: list[Axes] = []
     grid = fig.add_gridspec(rows, columns, wspace=0.06, hspace=0.05)
     for number, flat in enumerate(chosen):
@@ -50,13 +53,13 @@ def panels(
         if number % columns:
             ax.set_ylabel("")
             ax.tick_params(labelleft=of_layers)
-        if number + columns < len(axes):
+        if number + columns < len(axes) and not of_layers:
             ax.set_xlabel("")
     _one_key(fig, axes)
-    left_out = [f"{len(chosen)} of {math.prod(shape):,} panels"] * (len(chosen) < math.prod(shape))
-    if lines := _common_title_lines(axes) + left_out:
-        font = axes[0].title.get_fontproperties()
-        fig.suptitle("; ".join(lines), fontproperties=font, parse_math=False)
+    lines = [] if of_layers else _common_title_lines(axes)
+    lines += [f"{len(chosen)} of {math.prod(shape):,} panels"] * (len(chosen) < math.prod(shape))
+    if lines:
+        fig.suptitle("; ".join(lines), fontsize="medium")
     return fig
 
 

@@ -1,7 +1,5 @@
 """Figures that question a cut: against every other partition, against resamples, against chance."""
 
-from typing import Any
-
 import numpy as np
 import xarray as xr
 from matplotlib import colormaps
@@ -11,7 +9,7 @@ from matplotlib.figure import FigureBase
 
 from daskmux.analyses.entropy_wording import counted, is_estimate
 from daskmux.plots import canvas
-from daskmux.plots.canvas import BLUE, GREY, RED, axes_for, require
+from daskmux.plots.canvas import BLUE, GREY, PALE, RED, Style, axes_for, require
 from daskmux.plots.labels import MOST_LABELS
 from daskmux.plots.reduction import MOST_MARKED, groups_axis
 from daskmux.plots.tree import Tree, cut_step, key_above
@@ -61,10 +59,10 @@ def stability(
     tree = Tree.of(result, most_labels)
     fig, beside, matrix, key, below = tree.lay_out(fig)
     forks, support = tree.draw(beside), result["branch_support"].values
-    scale: dict[str, Any] = {"cmap": "Blues", "vmin": 0, "vmax": 1}
+    scale: Style = {"cmap": "Blues", "vmin": 0, "vmax": 1}
     size = 26 if len(forks) <= 24 else 12 if len(forks) <= MOST_LABELS else 2.5
-    dots = {"edgecolors": "black", "linewidths": size / 60, "zorder": 3, "clip_on": False}
-    beside.scatter(*forks.T, s=size, c=support, **dots, **scale)
+    dots: Style = {"edgecolors": "black", "linewidths": size / 60, "zorder": 3, "clip_on": False}
+    beside.scatter(forks[:, 0], forks[:, 1], s=size, c=support, **dots, **scale)
     canvas.title(beside, "dots: share with\nthat branch", fontsize="small")
     beside.title.set_in_layout(False)
     image = tree.draw_matrix(matrix, result["together"].values, **scale)
@@ -90,7 +88,7 @@ def silhouette(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
         canvas.title(ax, f"Against chance: p-value {float(result['silhouette_p']):.2g}")
     if len(scores) == 2:
         canvas.say_empty(ax, "Two layers have\nno silhouette")
-    ax.update_datalim([(1, 0)])
+    ax.axhline(0, color=PALE, linewidth=0.8, zorder=0)
     groups_axis(ax, len(scores))
     ax.set_ylabel("mean silhouette" + ", estimated" * is_estimate(result))
     canvas.legend_below(ax, 3)
@@ -102,7 +100,7 @@ def _best_and_greedy(result: xr.Dataset, ax: Axes) -> None:
     top, cut = int(result["n_groups"]) - 1, len(k) - cut_step(result) - 1
     ax.plot(k, best, "s-", color=BLUE, markersize=5, label="best partition")
     ax.plot(k, greedy, "o--", color=RED, markersize=3.5, label="greedy tree")
-    ring = {"fillstyle": "none", "markeredgewidth": 1.3}
+    ring: Style = {"fillstyle": "none", "markeredgewidth": 1.3}
     ax.plot(k[top], best[top], "s", color=BLUE, ms=13, label=f"optimum: {best[top]:.4f}", **ring)
     ax.plot(
         k[cut], greedy[cut], "o", color=RED, ms=10, label=f"greedy cut: {greedy[cut]:.4f}", **ring

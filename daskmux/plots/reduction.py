@@ -1,7 +1,5 @@
 """Figures of a reduction: distances, tree, quality and cut, and of entropies and comparisons."""
 
-from typing import Any
-
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
@@ -101,12 +99,14 @@ def comparison(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
         [result["first_group"].values, result["second_group"].values], axis=1, return_counts=True
     )
     if pairs.max() < 16:
-        ax.scatter(*pairs, s=170, color=BLUE, zorder=2)
+        ax.scatter(pairs[0], pairs[1], s=170, color=BLUE, zorder=2)
         for first, second, count in zip(*pairs, shared, strict=True):
             ax.text(first, second, str(count), color="white", size=7, ha="center", va="center")
         key = "Numbers count shared layers"
     else:
-        ax.scatter(*pairs, s=shared * min(12, 400 / shared.max()), color=BLUE, lw=0.5, zorder=2)
+        ax.scatter(
+            pairs[0], pairs[1], s=shared * min(12, 400 / shared.max()), color=BLUE, lw=0.5, zorder=2
+        )
         key = "Areas count shared layers"
     ax.set(xlabel="group in the first result", ylabel="group in the second result")
     ax.grid(color=PALE, linewidth=0.5)
@@ -142,5 +142,4 @@ def _distance_name(result: xr.Dataset) -> str:
 
 def _distance_image(result: xr.Dataset, tree: Tree, ax: Axes) -> AxesImage:
     values = result["distance"].values
-    limits: dict[str, Any] = {"vmin": 0, "vmax": values.max() or 1}
-    return tree.draw_matrix(ax, values, cmap="viridis", **limits)
+    return tree.draw_matrix(ax, values, cmap="viridis", vmin=0, vmax=values.max() or 1)

@@ -23,6 +23,8 @@ from daskmux.plots.report_tables import settings_tables, tables_of
 MOST_ROWS = 5_000
 PIXELS_PER_INCH = 110
 RASTER_DPI = 160
+LARGEST_SVG = 1_500_000
+"""In bytes. Thousands of dots take less room as pixels."""
 
 
 def report(result: xr.Dataset, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
@@ -64,13 +66,16 @@ def _asset(name: str) -> str:
 
 
 def _figure(name: str, figure: Figure) -> dict[str, Any]:
-    svg = io.BytesIO()
+    kind, picture = "svg+xml", io.BytesIO()
     # Whatever the user's settings, the picture must hold its own letters and images.
     with rc_context({"svg.fonttype": "path", "svg.image_inline": True, "svg.hashsalt": name}):
-        figure.savefig(svg, format="svg", dpi=RASTER_DPI, metadata={"Date": None})
+        figure.savefig(picture, format="svg", dpi=RASTER_DPI, metadata={"Date": None})
+    if picture.tell() > LARGEST_SVG:
+        kind, picture = "png", io.BytesIO()
+        figure.savefig(picture, format="png", dpi=RASTER_DPI)
     return {
         "name": name,
         "caption": CAPTIONS[name],
         "width": round(figure.get_figwidth() * PIXELS_PER_INCH),
-        "data": base64.b64encode(svg.getvalue()).decode(),
+        "source": f"data:image/{kind};base64,{base64.b64encode(picture.getvalue()).decode()}",
     }

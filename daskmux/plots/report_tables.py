@@ -1,18 +1,23 @@
 """The tables of a report: the summary's, and those that are too long for a terminal."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
 from daskmux.analyses.summary import Summary, Table
 from daskmux.runtime.results import parameters_of
 
 MOST_VALUES = 12
+MOST_NODES = 2_000
 
 
 def tables_of(result: xr.Dataset, summary: Summary) -> list[Table]:
-    return [*([_layer_table(result)] if "distance" in result else []), *summary.tables]
+    layers = [_layer_table(result)] if "distance" in result else []
+    nodes = [_node_table(result)] if "theta_out" in result else []
+    return [*layers, *summary.tables, *nodes]
 
 
 def settings_tables(result: xr.Dataset) -> list[Table]:
@@ -45,8 +50,27 @@ def _layer_table(result: xr.Dataset) -> Table:
     columns["nearest layer"] = labels[others.argmin(axis=1)]
     columns["its distance"] = others.min(axis=1).round(4)
     order = group.argsort(kind="stable")
-    rows = list(zip(*(values[order].tolist() for values in columns.values()), strict=True))
+    rows = _rows(values[order] for values in columns.values())
     return Table("Layers, estimated" if "entropy_error" in result else "Layers", [*columns], rows)
+
+
+def _node_table(result: xr.Dataset) -> Table:
+    """The nodes that have an angle in some layer, from the largest hub down."""
+    sides = ("out", "in") if result["directed"].any() else ("out",)
+    names = [f"{name}_{side}" for side in sides for name in ("kappa", "theta", "r")]
+    values = {name: result[name].values for name in names}
+    size = np.fmax.reduce([values[f"kappa_{side}"] for side in sides])
+    placed = np.flatnonzero(np.isfinite([values[f"theta_{side}"] for side in sides]).any(axis=0))
+    chosen = placed[np.argsort(-size.ravel()[placed], kind="stable")[:MOST_NODES]]
+    layer, node = np.unravel_index(chosen, size.shape)
+    columns = [result["node"].values[node], result["layer"].values[layer]]
+    columns += [values[name][layer, node].round(3) for name in names]
+    title = "Nodes" if len(chosen) == len(placed) else f"The {len(chosen):,} largest hubs"
+    return Table(title, ["node", "layer", *names], _rows(columns))
+
+
+def _rows(columns: Iterable[Any]) -> list[tuple[Any, ...]]:
+    return list(zip(*(values.tolist() for values in columns), strict=True))
 
 
 def _text(value: Any) -> str:

@@ -92,7 +92,8 @@ class Tree:
         width = TREE_WIDTH + self.side + self.names.width + 0.65
         upper, lower = self.side + 1.25 + self.names.width * self.names.is_short, 2.5
         fig = figure_for(fig, (max(width, 5.6), upper + lower))
-        above, below = fig.subfigures(2, height_ratios=[upper, lower])
+        rows = fig.add_gridspec(2, height_ratios=[upper, lower])
+        above, below = fig.add_subfigure(rows[0]), fig.add_subfigure(rows[1])
         axes = above.subplot_mosaic(
             [[".", "key"], ["tree", "matrix"]],
             width_ratios=[TREE_WIDTH + max(0, 5.6 - width), self.side],

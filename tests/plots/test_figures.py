@@ -105,6 +105,11 @@ def test_curves_are_the_means_of_the_runs_they_are_named_after():
         assert band.get_paths()[0].vertices[:, 1].max() == point.largest_high.max()
 
 
+def test_close_values_get_different_names():
+    ax = dm.plot.collapse(dm.robustness(MODEL, runs=1, sweep={"beta": [2.0001, 2.0002]}))
+    assert texts(ax.get_legend().texts) == ["2.0001", "2.0002"]
+
+
 def test_each_cell_of_a_map_lies_at_its_parameters():
     found = result("map")
     ax = dm.plot.threshold(found)
@@ -140,11 +145,13 @@ def test_panels_name_their_values_and_say_what_they_leave_out():
 def test_the_disc_places_nodes_and_edges_at_their_coordinates():
     layer = result("embed").sel(layer=AWKWARD[1])
     ax = dm.plot.disc(result("embed"), AWKWARD[1], side="in", net=patchy())
-    edges, dots = ax.collections[:2]
+    edges, _, dots = ax.collections[:3]
     places = (layer.r_in.clip(0) * np.exp(1j * layer.theta_in)).values
     drawn = np.sort(np.asarray(dots.get_offsets()) @ [1, 1j])
     np.testing.assert_allclose(drawn, np.sort(places[~np.isnan(places)]))
-    ends = places[np.transpose(patchy().adjacency(AWKWARD[1]).nonzero())]
+    source, target = patchy().adjacency(AWKWARD[1]).nonzero()
+    starts = (layer.r_out.clip(0) * np.exp(1j * layer.theta_out)).values
+    ends = np.transpose([starts[source], places[target]])
     ends = ends[~np.isnan(ends).any(axis=1)]
     np.testing.assert_allclose(np.array(edges.get_segments()) @ [1, 1j], ends)
 

@@ -13,7 +13,7 @@ from matplotlib.text import Text
 
 import daskmux as dm
 from daskmux.plots import labels
-from tests.plots.results import AWKWARD, LONG, MAKERS, planted, result
+from tests.plots.results import AWKWARD, LONG, MAKERS, patchy, planted, result
 
 pytestmark = pytest.mark.filterwarnings("error")
 QUICK = ("long labels", "one run", "map")
@@ -70,6 +70,7 @@ def test_figures_that_no_report_has_are_legible():
     for name in ("long labels", "364 layers"):
         assert faults(dm.plot.distances(result(name)).figure) == []
         assert faults(dm.plot.dendrogram(result(name)).figure) == []
+    assert faults(dm.plot.disc(result("embed"), net=patchy()).figure) == []
     poster = dm.plot.reduction(result("364 layers"), most_labels=364)
     assert faults(poster) == []
     assert drawn_texts(poster) >= set(result("364 layers").layer.values)
@@ -99,7 +100,8 @@ def test_labels_stay_literal_in_titles_and_on_axes():
 def test_shortened_labels_stay_distinct():
     texts, _ = labels.literal([*LONG, "short", "two\nlines"])
     assert len(set(texts)) == 8
-    assert max(map(len, texts)) < 50
+    assert max(map(len, texts)) == 40
+    assert all(f"kind {k}" in texts[k] for k in range(6))
     assert texts[-2:] == ["short", "two\\nlines"]
 
 

@@ -112,8 +112,22 @@ def test_long_tables_are_cut_and_say_so(tmp_path, monkeypatch):
     assert page.partition("</table>")[0].count("<tr><td>") == 4
 
 
+def test_an_embeddings_table_starts_with_the_largest_hub(tmp_path, monkeypatch):
+    monkeypatch.setattr("daskmux.plots.report_tables.MOST_NODES", 3)
+    monkeypatch.setattr("daskmux.plots.report.LARGEST_SVG", 0)
+    found = result("embed undirected")
+    dm.report(found, tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    hubs = found[["kappa_out", "theta_out"]].to_dataframe().dropna().kappa_out
+    layer, node = hubs.idxmax()
+    first = page.partition("The 3 largest hubs")[2].partition("<tbody>\n")[2]
+    assert first.startswith(f"<tr><td>{node}</td><td>{layer}</td><td>{round(hubs.max(), 3):g}</td>")
+    assert "data:image/png;base64,iVBOR" in page
+
+
 def test_a_report_reads_no_single_curve(tmp_path):
-    found = dm.reshuffle_test(MODEL.sample(), runs=4, store=tmp_path / "runs.zarr")
+    dm.reshuffle_test(MODEL.sample(), runs=4, store=tmp_path / "runs.zarr")
+    found = dm.open(tmp_path / "runs.zarr")
     for name in ("largest", "second"):
         shutil.rmtree(tmp_path / "runs.zarr" / name / "c")
     dm.report(found, tmp_path / "runs.html")
@@ -126,7 +140,8 @@ def test_a_report_reads_no_single_curve(tmp_path):
 def test_a_report_on_100_000_runs_is_small_and_needs_little_memory(tmp_path):
     net = dm.GeometricModel(n=20).sample()
     sweep = {"coupling": [0, 0.25, 0.5, 1]}
-    found = dm.robustness(net, attack="random", runs=25_000, sweep=sweep, store=tmp_path / "a.zarr")
+    dm.robustness(net, attack="random", runs=25_000, sweep=sweep, store=tmp_path / "a.zarr")
+    found = dm.open(tmp_path / "a.zarr")
     dm.report(result("sweep"), tmp_path / "imports.html")
     tracemalloc.start()
     dm.report(found, tmp_path / "a.html")
