@@ -7,7 +7,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from daskmux.errors import InputError
-from daskmux.network_labels import checked_labels, label_array
+from daskmux.network.labels import checked_labels, label_array
 
 SIDES = ("out", "in")
 _WANTED = (

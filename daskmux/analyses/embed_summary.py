@@ -8,7 +8,7 @@ import xarray as xr
 
 from daskmux.analyses.summary import Summary, Table
 from daskmux.kernels.embedding.graph import FEWEST_COPIES, Obstacle
-from daskmux.network_labels import listed
+from daskmux.network.labels import listed
 from daskmux.runtime.results import parameters_of
 
 MOST_DISAGREEMENT = 0.3

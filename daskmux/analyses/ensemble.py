@@ -14,7 +14,7 @@ from daskmux.analyses.model import MOST_RUNS, GeometricModel
 from daskmux.errors import InputError, one_of, real_number, whole_number
 from daskmux.kernels.cascades.runs import GIVEN, Rule, attacked_at
 from daskmux.network import Label, Multiplex
-from daskmux.network_labels import listed, positions_of
+from daskmux.network.labels import listed, positions_of
 from daskmux.runtime.plan import Arrays, Spec
 
 CASCADES = ("isolation", "mutual", "giant")
@@ -181,7 +181,7 @@ def _checked(name: str, value: Any) -> Any:
 def _checked_grid(p: ArrayLike | None) -> list[float]:
     if p is None:
         return [step / 100 for step in range(100, -1, -1)]
-    given = _as_list("p", p) if isinstance(p, Iterable) else [p]
+    given = _as_list("p", p) if np.iterable(p) else [np.asarray(p).item()]
     return _distinct("p", [real_number("p", value, 0, 1) + 0.0 for value in given])
 
 

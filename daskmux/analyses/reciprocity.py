@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from daskmux.network import Multiplex
-from daskmux.network_edges import Rows, count_reciprocated
+from daskmux.network.edges import Rows, count_reciprocated
 
 RECIPROCITY = "share of the edges whose reverse is there too"
 HIGH_RECIPROCITY = 0.5

@@ -20,7 +20,7 @@ from daskmux.analyses.model import MOST_RUNS
 from daskmux.errors import InputError, whole_number
 from daskmux.kernels.cascades.runs import draw_reshuffle
 from daskmux.network import Label, Multiplex
-from daskmux.network_labels import listed
+from daskmux.network.labels import listed
 from daskmux.runtime.layout import read_spec
 from daskmux.runtime.location import Location
 from daskmux.runtime.plan import Spec

@@ -11,7 +11,7 @@ from daskmux.errors import InputError, one_of, real_number
 from daskmux.kernels.entropy.layers import Layers, prepare_layers
 from daskmux.kernels.streams import stream
 from daskmux.network import Multiplex
-from daskmux.network_edges import Rows
+from daskmux.network.edges import Rows
 
 RESAMPLINGS = ("pairs", "nodes", "weights")
 

@@ -166,7 +166,7 @@ def _layers_meant(text: str, ids: "dict[str, Label]") -> "list[Label]":
 
 
 def _word_meant(word: str, labels: "dict[str, Label]", ids: "dict[str, Label]") -> "list[Label]":
-    from daskmux.network_labels import unknown_label
+    from daskmux.network.labels import unknown_label
 
     if word in labels and ids.get(word, labels[word]) != labels[word]:
         raise InputError(

@@ -65,7 +65,7 @@ def read_settings(path: str, names: Collection[str]) -> dict[str, Any]:
 def read_order(path: str, nodes: "Iterable[Label]") -> "list[Label]":
     """One node's label on each line, bare or quoted as a spreadsheet saves it."""
     from daskmux.io.text import cells_of
-    from daskmux.network_labels import unknown_label
+    from daskmux.network.labels import unknown_label
 
     known, order = {str(node): node for node in nodes}, []
     for number, line in enumerate(map(str.strip, _text(path).split("\n")), 1):

@@ -12,7 +12,7 @@ from daskmux.io.frames import unzipped_size
 from daskmux.io.request import Request
 from daskmux.io.sources import Source, parsing
 from daskmux.network import Multiplex
-from daskmux.network_labels import listed
+from daskmux.network.labels import listed
 
 
 def read_matrices(

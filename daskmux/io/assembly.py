@@ -14,8 +14,8 @@ from daskmux.io.request import Request
 from daskmux.io.spellings import check_spellings, first_row, without_decimals
 from daskmux.io.table import Column, compact, text_column
 from daskmux.network import Multiplex
-from daskmux.network_edges import Place
-from daskmux.network_labels import counted, listed
+from daskmux.network.edges import Place
+from daskmux.network.labels import counted, listed
 
 
 class Edges(NamedTuple):

@@ -16,8 +16,8 @@ from daskmux.io.headers import plain
 from daskmux.io.request import Request
 from daskmux.io.table import Sheet, Table, flags, require_cells
 from daskmux.network import Multiplex
-from daskmux.network_edges import Rows
-from daskmux.network_labels import counted, listed
+from daskmux.network.edges import Rows
+from daskmux.network.labels import counted, listed
 
 _SYSTEMS_BY_TYPE = {
     "direct interaction": "Biochemical Activity, Co-crystal Structure, Far Western, FRET, PCA, "

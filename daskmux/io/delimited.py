@@ -16,7 +16,7 @@ from daskmux.io import limits, text
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
 from daskmux.io.table import Lines, Sheet, Table, compact, is_empty, is_text, letters_at, shifted
-from daskmux.network_labels import counted
+from daskmux.network.labels import counted
 from daskmux.threads import in_threads
 
 FORMULA_START = r"'*[=+\-@\t\r]"

@@ -7,8 +7,8 @@ import numpy as np
 
 from daskmux.io.request import Request
 from daskmux.network import DIRECTION_NAMES, Label, Multiplex
-from daskmux.network_edges import Rows, count_reciprocated
-from daskmux.network_labels import counted
+from daskmux.network.edges import Rows, count_reciprocated
+from daskmux.network.labels import counted
 
 
 def facts(net: Multiplex, request: Request, layer_ids: Mapping[Label, str]) -> dict[str, Any]:

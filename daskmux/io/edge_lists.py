@@ -32,7 +32,7 @@ from daskmux.io.table import (
     text_column,
 )
 from daskmux.network import Multiplex
-from daskmux.network_labels import counted
+from daskmux.network.labels import counted
 
 _ORDERS = {"edges": MULTIPLEX, "extended": EXTENDED, "layer": SINGLE_LAYER}
 

@@ -17,8 +17,8 @@ from daskmux.io.newick import newick
 from daskmux.io.outputs import Location, joined, new_files, split
 from daskmux.io.sources import shown
 from daskmux.network import Multiplex
-from daskmux.network_groups import layer_groups
-from daskmux.network_labels import listed
+from daskmux.network.groups import layer_groups
+from daskmux.network.labels import listed
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
 _SUFFIXES = {

@@ -14,7 +14,7 @@ from daskmux.io.headers import plain
 from daskmux.io.request import Request
 from daskmux.io.table import Column, Sheet, Table, flags, is_empty, numbers, require_cells
 from daskmux.network import Multiplex
-from daskmux.network_labels import counted, listed
+from daskmux.network.labels import counted, listed
 
 _REPORTER, _PARTNER, _ITEM, _ITEM_CODE, _VALUE, _ELEMENT, _UNIT, _YEAR = range(8)
 _CHOICES = {"year": _YEAR, "element": _ELEMENT, "unit": _UNIT}

@@ -6,7 +6,7 @@ from daskmux.errors import InputError
 from daskmux.io import limits
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
-from daskmux.network_labels import listed
+from daskmux.network.labels import listed
 
 _PAPERWORK = re.compile(r"(?i)^[._]|readme|licen[cs]e|^citation|\.(md|pdf|png|jpe?g|html?|bib)$")
 _LABEL_FILE = re.compile(r"(?i)(^|[_.-])(nodes|layers|layout)\.(txt|csv)(\.\w+)?$")

@@ -14,7 +14,7 @@ from daskmux.io.headers import header_position
 from daskmux.io.request import Request
 from daskmux.io.sources import Source, parsing
 from daskmux.io.table import Column, Sheet, Table, text_column
-from daskmux.network_labels import counted, listed
+from daskmux.network.labels import counted, listed
 
 _PLAIN_TYPES = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
 

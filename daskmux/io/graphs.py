@@ -18,7 +18,7 @@ from daskmux.io.request import Request
 from daskmux.io.sources import Source, parsing
 from daskmux.io.table import Table, compact, numbers, require_cells, text_column
 from daskmux.network import Label, Multiplex
-from daskmux.network_labels import checked_labels, listed
+from daskmux.network.labels import checked_labels, listed
 
 LAYERS_KEY = "multiplex_layers"
 """A graph's attribute that keeps, as JSON, each layer's label and direction in order."""

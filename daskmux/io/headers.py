@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from daskmux.errors import InputError
 from daskmux.io.request import Request
 from daskmux.io.table import Table, is_empty
-from daskmux.network_labels import listed
+from daskmux.network.labels import listed
 
 ROLES = ("layer", "source", "target", "weight")
 

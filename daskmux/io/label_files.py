@@ -12,7 +12,7 @@ from daskmux.io.ragged import Cells, Lines
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
 from daskmux.io.table import is_empty
-from daskmux.network_labels import listed
+from daskmux.network.labels import listed
 
 ENDINGS = {"node": ("nodes", "layout"), "layer": ("layers",)}
 _ID = re.compile(r"(node|layer)?(id|index)|node|layer")

@@ -11,7 +11,7 @@ from daskmux.io.delimited import Layout
 from daskmux.io.headers import ROLES, header_position, is_number, names_columns, role_of
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
-from daskmux.network_labels import counted
+from daskmux.network.labels import counted
 
 _DELIMITERS = "\t;,| "
 

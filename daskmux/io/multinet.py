@@ -15,7 +15,7 @@ from daskmux.io.request import Request
 from daskmux.io.sources import Source
 from daskmux.io.table import Table, flags, is_empty, numbers, require_cells
 from daskmux.network import Multiplex
-from daskmux.network_labels import listed
+from daskmux.network.labels import listed
 
 Section = Callable[..., Cells]
 """Gives the rows under any of the titles named."""

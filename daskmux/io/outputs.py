@@ -66,7 +66,7 @@ def split(path: Location) -> tuple[str, str]:
     else:
         folder, _, name = text.rpartition("/")
         folder += "/" * folder.endswith(":/")
-    if not name:
+    if not name or ("://" in text and not shown(text).endswith(name)):
         raise InputError(f"{shown(text)!r} is not the name of a file.")
     return folder, name
 

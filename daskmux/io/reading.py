@@ -20,7 +20,7 @@ from daskmux.io.netzschleuder import read_netzschleuder
 from daskmux.io.request import ReadOptions, Request
 from daskmux.io.sources import Source
 from daskmux.network import Multiplex
-from daskmux.network_edges import NEGATIVE_RULES
+from daskmux.network.edges import NEGATIVE_RULES
 
 _TEXT_TABLES = ("edges", "extended", "layer", "table", "csv", "tsv", "faostat", "biogrid")
 _FORMATS = (*_TEXT_TABLES, "excel", "parquet", "muxviz", "multired", "multinet", "infomap",
@@ -88,7 +88,10 @@ def read_and_report(data: Any, options: dict[str, Any]) -> tuple[Multiplex, Requ
     if isinstance(data, str | os.PathLike):
         with ExitStack() as resources:
             source = Source.at(data, resources)
-            request.name = source.stem or request.name
+            if source.stem and (
+                source.on_web or "://" not in source.where or source.stem in source.where
+            ):
+                request.name = source.stem
             net = _read_source(source, request, request.option("format"))
     else:
         net = _read_object(data, request)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from daskmux.errors import InputError
 from daskmux.io.codes import Codes
 from daskmux.io.request import Request
-from daskmux.network_edges import Place
+from daskmux.network.edges import Place
 
 _FLOAT = re.compile(r"(0|[1-9][0-9]*)(\.0+)?|[0-9](\.[0-9]+)?[eE]\+[0-9]+")
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--", "\u200b")

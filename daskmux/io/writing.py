@@ -15,7 +15,7 @@ from daskmux.io.multinet import UNSTATED
 from daskmux.io.outputs import Location, joined, new_files, split
 from daskmux.io.sources import shown, unpacked_name
 from daskmux.network import DIRECTION_NAMES, Label, Multiplex
-from daskmux.network_edges import Rows
+from daskmux.network.edges import Rows
 
 _BY_SUFFIX = {
     **{f".{name}": name for name in ("edges", "csv", "tsv", "parquet", "graphml")},

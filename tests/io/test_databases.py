@@ -1,3 +1,5 @@
+import zipfile
+
 import pandas as pd
 import pytest
 
@@ -21,12 +23,18 @@ LONG = TRADE.melt(COLUMNS, var_name="Year", value_name="Value").dropna()
 LONG["Year"] = LONG["Year"].str[1:].astype(int)
 
 
-@pytest.fixture(params=["wide", "long", "frame"])
+@pytest.fixture(params=["wide", "long", "frame", "bulk zip"])
 def trade(request, save):
     if request.param == "frame":
         return LONG
-    frame = TRADE.assign(Y2010F="A") if request.param == "wide" else LONG
-    return save(frame.to_csv(index=False), encoding="cp1252")
+    frame = LONG if request.param == "long" else TRADE.assign(Y2010F="A")
+    path = save(frame.to_csv(index=False), encoding="cp1252")
+    if request.param != "bulk zip":
+        return path
+    with zipfile.ZipFile(path.with_suffix(".zip"), "w") as archive:
+        archive.write(path, "Trade_DetailedTradeMatrix_E_All_Data.csv")
+        archive.writestr("Trade_DetailedTradeMatrix_E_Flags.csv", "Flag,Description\n")
+    return archive.filename
 
 
 def test_faostat_lists_every_open_choice_at_once(trade):

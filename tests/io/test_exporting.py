@@ -25,9 +25,10 @@ def reduction(tmp_path_factory):
     return net, store
 
 
+EXACT = {"distance": float, "height": float}
 READERS = {
     "out": lambda table: pd.read_csv(
-        f"out/{table}.csv", dtype={"layer": str, "other_layer": str}, float_precision="round_trip"
+        f"out/{table}.csv", dtype={"layer": str, "other_layer": str}, converters=EXACT
     ).replace("^'", "", regex=True),
     "r.parquet": lambda table: pd.read_parquet(f"r_{table}.parquet"),
     "r.xlsx": lambda table: pd.read_excel(

@@ -125,6 +125,13 @@ def test_how_a_url_is_shown(url, expected):
     assert shown(url) == expected
 
 
+@pytest.mark.parametrize("url", ["memory://out/n.csv?token=SECRET", "memory://ann:SECRET@out"])
+def test_a_url_that_names_no_file_is_refused_without_its_secrets(save, url):
+    with pytest.raises(dm.InputError, match="not the name of a file") as caught:
+        dm.write(dm.read(save("1 1 2\n")), url)
+    assert "SECRET" not in str(caught.value)
+
+
 def test_limits(save, tmp_path, monkeypatch):
     with (huge := tmp_path / "huge.csv").open("wb") as file:
         file.truncate(limits.STREAMED_BYTES + 1)

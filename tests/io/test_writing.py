@@ -51,7 +51,7 @@ def test_other_libraries_read_the_same_edges(tmp_path):
     for name in ("n.csv", "n.parquet", "n.xlsx", "n.graphml"):
         dm.write(net, tmp_path / name)
     as_text = {"keep_default_na": False, "dtype": dict.fromkeys(["layer", "source", "target"], str)}
-    text = pd.read_csv(tmp_path / "n.csv", float_precision="round_trip", **as_text)
+    text = pd.read_csv(tmp_path / "n.csv", converters={"weight": float}, **as_text)
     frames = [
         text.replace("^'", "", regex=True),
         pd.read_parquet(tmp_path / "n.parquet"),

@@ -18,7 +18,7 @@ def info(net: "Multiplex", as_json: bool) -> None:
     """Show what a network file holds, how it was read, and all that was ignored."""
     from daskmux.analyses.summary import Summary, Table
     from daskmux.io.description import facts, sentences
-    from daskmux.network_labels import counted
+    from daskmux.network.labels import counted
 
     meta = click.get_current_context().meta
     found = facts(net, meta["input_request"], meta["input_layer_ids"])
