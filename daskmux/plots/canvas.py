@@ -85,7 +85,8 @@ def heat_map(ax: Axes, values: NDArray[Any], **options: Any) -> AxesImage:
     ax.spines[:].set_visible(False)
     ax.grid(False)
     smoothing = "nearest" if max(values.shape) <= 700 else "auto"
-    return ax.imshow(values, aspect="auto", interpolation=smoothing, **options)
+    options |= {"interpolation": smoothing, "interpolation_stage": "data"}
+    return ax.imshow(values, aspect="auto", **options)
 
 
 def write_cells(ax: Axes, image: AxesImage, form: str, size: float = 8) -> None:

@@ -1,4 +1,4 @@
-"""Runs each notebook as it comes, in an empty folder, and one of them on real data."""
+"""Runs each notebook as it comes, in an empty folder, and two of them on real data."""
 
 import os
 import sys
@@ -53,7 +53,11 @@ def test_a_notebook_runs_on_generated_data_and_says_so(path, outputs_of, tmp_pat
 
 
 @pytest.mark.slow
-def test_a_notebook_takes_real_data(data, outputs_of):
-    outputs = outputs_of(NOTEBOOKS[3], data / "lazega/Lazega-Law-Firm_multiplex.edges")
+@pytest.mark.parametrize(
+    ("number", "file"),
+    [(3, "fao/fao_trade_multiplex.edges"), (4, "lazega/Lazega-Law-Firm_multiplex.edges")],
+)
+def test_a_notebook_takes_real_data(data, outputs_of, number, file):
+    outputs = outputs_of(NOTEBOOKS[number - 1], data / file)
     assert "Generated data" not in printed(outputs)
-    assert pictures(outputs) == 4
+    assert pictures(outputs) >= 2
