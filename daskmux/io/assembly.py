@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,12 +82,13 @@ def _named(
             check_spellings(ids, codes, kind, edges.place, request)
         return ids, codes
     index = dict(zip(names.labels, range(len(names.labels)), strict=True))
-    if not any(str(id_) in index for id_ in ids):
+    texts = list(map(str, ids))
+    if index.keys().isdisjoint(texts):
         # muxViz also lets edges name their nodes by label.
         index = {
             str(label): position for position, label in enumerate(_distinct(names, kind, request))
         }
-    position = np.array([index.get(str(id_), -1) for id_ in ids], np.int32)
+    position = np.fromiter(map(index.get, texts, repeat(-1)), np.int32, len(ids))
     if (position < 0).any():
         row, code = first_row(position < 0, codes)
         remedy = " To read the ids alone, use labels=False (--no-labels)." * bool(

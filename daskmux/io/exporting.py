@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import dask
 import numpy as np
@@ -144,11 +145,12 @@ def _write_netcdf(result: xr.Dataset, path: Path) -> None:
     attrs = {k: int(v) if isinstance(v, bool) else v for k, v in result.attrs.items() if np.size(v)}
     result = result.drop_encoding().drop_attrs(deep=False).assign_attrs(attrs)
     large = [name for name, values in result.data_vars.items() if values.size > writers.PART_ROWS]
-    # Here, and not on a current cluster, whose workers may not see this disk.
+    # A token spares Dask hashing the values. It runs here, and not on a current cluster,
+    # whose workers may not see this disk.
     with dask.config.set({"scheduler": "synchronous", "array.chunk-size": "32MiB"}):
-        result.assign({name: result[name].chunk("auto") for name in large}).to_netcdf(
-            path, engine="netcdf4"
-        )
+        result.assign(
+            {name: result[name].chunk("auto", token=uuid4().hex) for name in large}
+        ).to_netcdf(path, engine="netcdf4")
 
 
 def _write_tree(result: xr.Dataset, path: Path) -> None:

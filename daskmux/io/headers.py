@@ -105,6 +105,10 @@ def find_columns(table: Table, request: Request) -> dict[str, int]:
     for position, name in enumerate(table.header):
         if plain(name) == "type" and position not in found.values() and _is_gephi(table, position):
             found["directed"] = position
+    # The published lists describe their columns as "layerID nodeID nodeID weight".
+    twins = [k for k, name in enumerate(table.header) if plain(name) in ("node", "nodeid")]
+    if len(twins) == 2 and table.header[twins[0]] == table.header[twins[1]]:
+        found = dict(zip(("source", "target"), twins, strict=True)) | found
     for role in _USUAL_NAMES:
         free = [k for k in range(len(table.header)) if k not in found.values()]
         usual = [k for k in free if role_of(table.header[k]) == role]

@@ -25,7 +25,7 @@ class Row(NamedTuple):
 
 def split_rows(lines: Sequence[str], delimiter: str, where: object) -> list[Row]:
     """The cells of each row that is not blank. For a file's first lines, and for small files."""
-    if delimiter == " ":
+    if delimiter == " " and any("\t" in line for line in lines):
         lines = [re.sub(r'("[^"]*")|\t', lambda found: found[1] or " ", line) for line in lines]
     reader = csv.reader(_trimmed(lines, delimiter), delimiter=delimiter, skipinitialspace=True)
     rows, start = [], 0
@@ -55,14 +55,15 @@ def find_layout(source: Source, head: Sequence[str], request: Request) -> Layout
     comments = request.option("comments") is not False
     lines = [
         "\n" if comments and line.lstrip().startswith("#") else re.sub(r"\r(?!\n)", "", line)
-        for line in head[:300]
+        for line in head[:200]
     ]
     if not "".join(lines).strip():
         tags = [line for line in head if re.match(r"\s*#[^\s#]", line)]
         if len(tags) < 2 or request.option("comments"):
             return None
         lines = list(head)
-    splits = {mark: split_rows(lines, mark, source) for mark in _DELIMITERS}
+    marks = [mark for mark in _DELIMITERS if mark == " " or any(mark in line for line in lines)]
+    splits = {mark: split_rows(lines, mark, source) for mark in marks}
     delimiter = max(splits, key=lambda mark: _merit(splits[mark], mark, request))
     if not (rows := splits[delimiter]):
         return None
