@@ -108,7 +108,8 @@ def _with_interval(
         ax.plot(x, mean, **style)[0].set_marker("")
         ax.fill_between(x, low, high, color=style["color"], alpha=0.22, linewidth=0)
     else:
-        ax.errorbar(x, mean, [mean - low, high - mean], markersize=4.5, capsize=2.5, **style)
+        margins = np.array([mean - low, high - mean])
+        ax.errorbar(x, mean, margins, markersize=4.5, capsize=2.5, **style)
 
 
 def _error_bars(result: xr.Dataset, ax: Axes, name: str, x: str, hue: str | None = None) -> Axes:

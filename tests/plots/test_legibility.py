@@ -15,7 +15,8 @@ import daskmux as dm
 from daskmux.plots import labels
 from tests.plots.results import AWKWARD, LONG, MAKERS, patchy, planted, result
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Matplotlib 3.10 calls pyparsing by its old names.
+pytestmark = pytest.mark.filterwarnings("error", r"ignore:'\w+' (argument is )?deprecated")
 QUICK = ("long labels", "one run", "map")
 
 
