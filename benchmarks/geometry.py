@@ -113,7 +113,7 @@ def embed_fresh() -> Iterator[Row]:
 
 @long_case
 def embed_growth() -> Iterator[Row]:
-    """One chain on directed layers of 500 to 50,000 nodes. Its time is the same for each chain."""
+    """One chain on directed layers of 500 to 50,000 nodes."""
     _embedded(from_model(60, 0)[0])
     earlier = None
     for n in (500, 5_000, 50_000):

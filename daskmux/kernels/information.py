@@ -37,8 +37,8 @@ def information(
     x: Floats, y: Floats, circular: bool, permutations: int, rng: np.random.Generator
 ) -> Information:
     """How much paired values say about each other, and how often shuffled pairs say as much."""
-    n = len(x)
-    turns = np.array([x, y]) / (2 * np.pi) % 1 if circular else _standardised(np.array([x, y]))
+    n, both = len(x), np.array([x, y], np.float64)
+    turns = both / (2 * np.pi) % 1 if circular else _standardised(both)
     ticks = np.array([_without_ties((row * CIRCLE).astype(np.int64), rng) for row in turns])
     by_x, by_y = np.argsort(ticks, axis=1)
     x_rank = np.empty(n, np.int64)
@@ -68,7 +68,7 @@ def _without_ties(ticks: Ints, rng: np.random.Generator) -> Ints:
 
 def _standardised(values: Floats) -> Floats:
     """Both rows with equal deviations, within the first quarter of a turn."""
-    values = values - values.min(axis=1, keepdims=True)
+    values -= values.min(axis=1, keepdims=True)
     deviation = values.std(axis=1, keepdims=True)
     values /= np.where(deviation > 0, deviation, 1)
     values /= 4 * max(values.max(), 1)

@@ -111,7 +111,7 @@ def test_layers_without_a_geometry_get_no_angles(directed):
         graphs = {name: graph.to_directed() for name, graph in graphs.items()}
     result = dm.embed(of_graphs(graphs, 40, directed), **QUICK)
     assert result.obstacle.values.tolist() == [1, 1, 2, 3, 4]
-    assert result[["theta_out", "theta_in", "r_in", "beta"]].to_array().isnull().all()
+    assert result[["theta_out", "theta_in", "r_in", "beta"]].to_dataarray().isnull().all()
     assert (result.n_without_angle_out == 40).all()
     assert "No angles in layer 'star': the largest connected part is a star" in words(result)
     assert dm.summarize(dm.correlation(result)).headline.startswith("No layer has")
@@ -144,7 +144,7 @@ def test_awkward_layers_give_finite_results(directed):
         result = dm.embed(of_graphs(graphs, 60, directed), **QUICK)
     done = result.isel(layer=result.obstacle == 0)
     assert done.sizes["layer"] >= 5
-    assert np.isfinite(done[["beta", "mu", "log_likelihood"]].to_array()).all()
+    assert np.isfinite(done[["beta", "mu", "log_likelihood"]].to_dataarray()).all()
     assert np.isfinite(done.r_out).where(done.theta_out.notnull(), True).all()
     assert (done.log_likelihood < 0.01).all()
     assert "too dense" in words(result)

@@ -21,6 +21,15 @@ def position_of(theta, kappa, beta, scale):
     return Position(to_ticks(theta), np.log(kappa).astype(np.float32), beta, log_scale)
 
 
+def true_layer(n, beta):
+    model = dm.GeometricModel(n=n, layers=1, beta=beta)
+    net, truth = model.sample(1), model.coordinates(1).isel(layer=0)
+    graph = split_graph(net.source, net.target, directed=True)
+    theta = np.array([truth.theta_out, truth.theta_in])[graph.side, graph.node]
+    kappa = np.array([truth.kappa_out, truth.kappa_in])[graph.side, graph.node]
+    return graph, theta, kappa, 2 * np.pi * float(truth.mu) / n
+
+
 def plain_terms(graph, theta, kappa, beta, scale):
     """Each pair's log-likelihood. Leading axes of `theta` and `kappa` are points of a grid."""
     size = len(graph.node)
@@ -35,19 +44,29 @@ def plain_terms(graph, theta, kappa, beta, scale):
 @pytest.mark.parametrize("beta", [1.1, 1.5, 3.5, 10.0])
 @pytest.mark.parametrize("clumped", [False, True])
 def test_fast_likelihood_is_within_its_stated_bounds(beta, clumped):
-    model = dm.GeometricModel(n=700, layers=1, beta=beta)
-    net, truth = model.sample(1), model.coordinates(1).isel(layer=0)
-    graph = split_graph(net.source, net.target, directed=True)
-    theta = np.array([truth.theta_out, truth.theta_in])[graph.side, graph.node]
-    kappa = np.array([truth.kappa_out, truth.kappa_in])[graph.side, graph.node]
+    graph, theta, kappa, scale = true_layer(700, beta)
     if clumped:
         theta = theta + 0.4 * np.sin(2 * theta)
-    scale = 2 * np.pi * float(truth.mu) / 700
     plain = plain_terms(graph, theta, kappa, beta, scale).sum(axis=1)
     for resolution, bound in ((FINE, 1e-3), (sampling_resolution(graph), 1e-2)):
         fast = pair_sums(graph, position_of(theta, kappa, beta, scale), resolution).log_likelihood
         assert fast.sum() == pytest.approx(plain.sum(), rel=bound)
         assert np.abs(fast - plain).sum() < 2 * bound * -plain.sum()
+
+
+@pytest.mark.parametrize("beta", [1.1, 3.5])
+def test_the_bounds_hold_on_a_large_layer(beta):
+    graph, theta, kappa, scale = true_layer(20_000, beta)
+    adjacency, plain = graph.adjacency(), 0
+    copies = np.arange(0, len(theta), 397)
+    for copy in copies:
+        others = (graph.side != graph.side[copy]) & (graph.node != graph.node[copy])
+        chi = reference.arcs(theta[others], theta[copy]) / (scale * kappa[others] * kappa[copy])
+        edges = adjacency[[copy]].toarray()[0, others]
+        plain -= (edges * beta * np.log(chi) + np.log1p(chi**-beta)).sum()
+    for resolution, bound in ((FINE, 1e-3), (sampling_resolution(graph), 1e-2)):
+        fast = pair_sums(graph, position_of(theta, kappa, beta, scale), resolution).log_likelihood
+        assert fast[copies].sum() == pytest.approx(plain, rel=bound)
 
 
 def samples(graph, position, prior, count):

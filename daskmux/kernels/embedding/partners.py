@@ -133,7 +133,8 @@ def _gather_band(
         passed, end = near, near + far
         while passed < end:
             block = min(1 + (passed >> fineness), end - passed)
-            middle = passed + (7 * block >> 4)  # Short of half, since nearer members weigh more.
+            # Just short of halfway, since the nearer members of a block weigh more.
+            middle = passed + (block * ((8 << fineness) - 1) >> (4 + fineness))
             slot = _wrapped(here + middle if step > 0 else here - 1 - middle, start, stop)
             log_kappa = bands.log_kappa[slot] if block == 1 else bands.typical_log_kappa[band]
             count = _put(terms, count, bands.angle[slot], log_kappa, block)
