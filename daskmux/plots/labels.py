@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from matplotlib import font_manager, rcParams
@@ -85,7 +85,8 @@ def _shortened(texts: list[str], longest: int) -> list[str]:
         alike[text].append(at)
     for places in alike.values():
         whole = {texts[at] for at in places}
-        start = max(third, len(commonprefix(list(whole))) - third // 2)  # noqa: RUF071
+        shared = list(takewhile(lambda letters: len(set(letters)) == 1, zip(*whole, strict=False)))
+        start = max(third, len(shared) - third // 2)
         for at in places if len(whole) > 1 else ():
             rest, room = texts[at][start:], longest - third - 2
             short[at] = f"{texts[at][:third]}…{rest[:room]}{'…' * (len(rest) > room)}"

@@ -14,6 +14,8 @@ from daskmux.plots.labels import MOST_LABELS
 from daskmux.plots.reduction import MOST_MARKED, groups_axis
 from daskmux.plots.tree import Tree, cut_step, key_above
 
+MOST_DOTS = 40
+
 
 def optimum(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
     """The best q of any partition with each number of groups, beside the tree's."""
@@ -58,9 +60,11 @@ def stability(
     require(result, "together", "stability")
     tree = Tree.of(result, most_labels)
     fig, beside, matrix, key, below = tree.lay_out(fig)
-    forks, support = tree.draw(beside), result["branch_support"].values
+    # A dot on every branch of a large tree would hide the tree.
+    dotted = slice(None) if len(tree.order) <= MOST_LABELS else slice(-MOST_DOTS, None)
+    forks, support = tree.draw(beside)[dotted], result["branch_support"].values[dotted]
     scale: Style = {"cmap": "Blues", "vmin": 0, "vmax": 1}
-    size = 26 if len(forks) <= 24 else 12 if len(forks) <= MOST_LABELS else 2.5
+    size = 26 if len(forks) <= 24 else 14
     dots: Style = {"edgecolors": "black", "linewidths": size / 60, "zorder": 3, "clip_on": False}
     beside.scatter(forks[:, 0], forks[:, 1], s=size, c=support, **dots, **scale)
     canvas.title(beside, "dots: share with\nthat branch", fontsize="small")
