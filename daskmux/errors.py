@@ -18,7 +18,7 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
     """Return `value` if it is among `choices`."""
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
-    return value
+    return str(value)
 
 
 def true_or_false(name: str, value: object) -> bool:
@@ -61,7 +61,9 @@ def printable(text: str) -> str:
 
 def without_secrets(text: str) -> str:
     """Take the user, password and query out of every URL in a message."""
-    return re.sub(r"(://[^\s?]*)\?\S*", r"\1", re.sub(r"://[^/\s]*@", "://", text))
+    # A password may hold slashes, as Amazon's keys do.
+    without_login = re.sub(r"://([^/\s:]*:\S*|[^/\s]*)@", "://", text)
+    return re.sub(r"(://[^\s?]*)\?\S*", r"\1", without_login)
 
 
 def describe(error: BaseException) -> str:

@@ -4,7 +4,6 @@ import html
 import os
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import xarray as xr
@@ -98,8 +97,7 @@ class Job:
         """Tell its tasks to stop. What is done stays, and `resume` goes on from there."""
         if self.status().state in ("running", "stalled"):
             with naming_store(self._location):
-                if state := control.State.read(self._location):
-                    replace(state, stopped="cancelled").write(self._location)
+                control.cancel(self._location)
         return self.status()
 
     def resume(

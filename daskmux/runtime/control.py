@@ -1,6 +1,7 @@
 """The small objects under `job/` by which processes that share only a store follow one job."""
 
 import json
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -19,12 +20,13 @@ DONE = "job/done"
 ATTEMPTS = "job/attempts"
 STARTS = "job/starts"
 
+_STALL_SECONDS = 30
 _last_beats: dict[str, float] = {}
 
 
 def stall_seconds() -> float:
     """How long a job may go without a heartbeat before it counts as stalled."""
-    return float(dask.config.get("daskmux.stall-seconds", 30))
+    return float(dask.config.get("daskmux.stall-seconds", _STALL_SECONDS))
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,41 @@ def record_failure(location: Location, mine: State, error: BaseException) -> Non
     with suppress(Exception):
         if State.read(location) == mine:
             failed.write(location)
+
+
+def beat_seconds() -> float:
+    """Often enough for a reader with the default patience too."""
+    return min(stall_seconds(), _STALL_SECONDS) / 6
+
+
+def silent_seconds(location: Location) -> float:
+    """The time since the last heartbeat."""
+    return time.time() - float(location.get_json(HEARTBEAT) or 0)
+
+
+def cancel(location: Location) -> None:
+    if (state := State.read(location)) and not state.stopped:
+        replace(state, stopped="cancelled").write(location)
+
+
+def stop_and_wait(location: Location) -> None:
+    """Cancel the job, and wait until none of its tasks can still be about to write."""
+    patience = 3 * beat_seconds()
+    # With no state yet, another process may be setting the job up just now.
+    earliest = time.monotonic() + (0 if State.read(location) else 1)
+    cancel(location)
+    if silent_seconds(location) < patience:
+        logging.getLogger("daskmux").info("Waiting for the tasks in %s to stop.", location)
+    while silent_seconds(location) < patience or time.monotonic() < earliest:
+        time.sleep(0.2)
+        cancel(location)
+
+
+def fall_silent(location: Location, mine: State) -> None:
+    """Show at once that this attempt has ended. Tasks of it that do still run beat again."""
+    with suppress(Exception):
+        if (state := State.read(location)) and state.attempt == mine.attempt:
+            location.delete([HEARTBEAT])
 
 
 def beat(location: Location) -> None:

@@ -10,7 +10,7 @@ from dask.tokenize import normalize_token
 
 from daskmux.runtime import tasks
 from daskmux.runtime.plan import Plan
-from daskmux.runtime.sinks import Output, Sink
+from daskmux.runtime.sinks import Ending, Output, Sink
 from daskmux.runtime.steps import Read, Step
 
 Key = tuple[str, int]
@@ -35,7 +35,7 @@ class Graph:
 
 
 def build(
-    plan: Plan, pending: Mapping[Step, Step], sink: Sink, root: bytes, *, tasks_write: bool
+    plan: Plan, pending: Mapping[Step, Step], sink: Sink, ending: Ending, *, tasks_write: bool
 ) -> Graph:
     """If `tasks_write`, tasks meet in the sink. Otherwise their arrays travel through Dask."""
     token = uuid.uuid4().hex
@@ -71,10 +71,7 @@ def build(
         keys[step] = add(stage.name, function, call, *inputs)
         outputs[keys[step]] = output
 
-    last = None
-    if tasks_write:
-        marks = [step.mark for step in pending]
-        last = add("finish", tasks.finish, marks, root, *map(TaskRef, outputs))
+    last = add("finish", tasks.finish, ending, *map(TaskRef, outputs)) if tasks_write else None
     return Graph(nodes, {keys[step]: step for step in pending}, outputs, last)
 
 

@@ -18,6 +18,7 @@ from daskmux.runtime.provenance import job_attrs
 
 FORMAT = 1
 ROOT = "zarr.json"
+GROUPS = ("job", "work", "input")
 _CELLS_PER_INPUT_CHUNK = 2**22
 _COMPRESSION = [
     {"name": "zstd", "configuration": {"level": 1, "checksum": False}},
@@ -58,8 +59,8 @@ def lay_out(plan: Plan) -> Layout:
         for name, variable in plan.variables.items()
     }
     documents = {array.path: array.metadata for array in variables.values()}
-    documents |= {"input": _group({"names": sorted(plan.spec.inputs)})}
-    documents |= {"work": _group({}), "job": _group({})}
+    documents |= {name: _group({}) for name in GROUPS}
+    documents["input"] = _group({"names": sorted(plan.spec.inputs)})
     fixed_chunks: dict[str, bytes] = {}
     fixed = {f"input/{name}": values for name, values in plan.spec.inputs.items()}
     for path, values in {**fixed, **plan.coords}.items():

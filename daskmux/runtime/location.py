@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Mappin
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import unquote
 
 from zarr.abc.store import Store
 from zarr.core.buffer import default_buffer_prototype
@@ -25,12 +26,14 @@ class Location:
     """Reads and writes whole objects. A write is atomic locally and on object storage."""
 
     def __init__(self, url: str | os.PathLike[str]) -> None:
-        text = os.fspath(url).removeprefix("file://")
-        if not text:
-            raise InputError("The store's path is empty.")
+        if not isinstance(url, str | os.PathLike) or not os.fspath(url):
+            raise InputError(f"A store is a path or a URL; got {without_secrets(repr(url))}.")
+        text = os.fspath(url)
+        if text.startswith("file://"):
+            text = unquote(text.removeprefix("file://"))
         self.is_local = not re.match(r"[\w+:.-]+://", text)
         # Absolute, since a worker has a working folder of its own.
-        self.url = str(Path(text).expanduser().absolute()) if self.is_local else text.rstrip("/")
+        self.url = _absolute(text) if self.is_local else text.rstrip("/")
 
     def __str__(self) -> str:
         return without_secrets(self.url)
@@ -80,6 +83,9 @@ class Location:
         names = sync(_collect(self.zarr_store().list_dir(folder)))
         return [name for name in names if name and not re.search(r"\.[0-9a-f]{32}\.partial$", name)]
 
+    def is_file(self) -> bool:
+        return self.is_local and Path(self.url).is_file()
+
     def keys_under(self, folder: str) -> list[str]:
         """Every object's key, at any depth."""
         return sync(_collect(self.zarr_store().list_prefix(f"{folder}/")))
@@ -90,6 +96,13 @@ class Location:
         except FileNotFoundError:
             return None
         return None if found is None else found.to_bytes()
+
+
+def _absolute(path: str) -> str:
+    try:
+        return str(Path(path).expanduser().absolute())
+    except RuntimeError:
+        raise InputError(f"{path} begins with the home folder of an unknown user.") from None
 
 
 @lru_cache(maxsize=64)

@@ -13,7 +13,11 @@ from daskmux.runtime.plan import Plan
 def job_attrs(plan: Plan) -> dict[str, Any]:
     """Flat attributes, which NetCDF can hold too. Nested values stand as JSON text."""
     spec = plan.spec
-    simple = {name: v for name, v in spec.parameters.items() if type(v) in (str, int, float)}
+    simple = {
+        name: value
+        for name, value in spec.parameters.items()
+        if type(value) in (str, float) or (type(value) is int and abs(value) < 2**63)
+    }
     facts = json.dumps(dict(plan.attrs), allow_nan=False, default=lambda value: value.tolist())
     return {
         **simple,

@@ -14,7 +14,7 @@ from daskmux.runtime.chunks import StoredArray, damage_error, is_intact
 from daskmux.runtime.control import STATE, State
 from daskmux.runtime.layout import ROOT, is_finished, require_root
 from daskmux.runtime.location import Location
-from daskmux.runtime.plan import Arrays, Plan
+from daskmux.runtime.plan import RUNS, Arrays, Plan, Spec
 from daskmux.runtime.provenance import job_attrs
 
 _SMALL_BYTES = 2**21
@@ -77,8 +77,11 @@ def open_lazily(location: Location, *, partial: bool = False, chunks: Any = None
     return result.drop_encoding()
 
 
-def with_small_loaded(result: xr.Dataset) -> xr.Dataset:
-    """Read all but the large variables, so that they outlast the store's next change."""
+def open_own(location: Location, spec: Spec) -> xr.Dataset:
+    """Open the result of `spec`. Small variables are read now, to outlast the store's changes."""
+    result = open_lazily(location)
+    if result.attrs["job"] != spec.job_id or result.attrs.get(RUNS) != spec.parameters.get(RUNS):
+        raise JobError(f"Another process has extended or replaced the job in {location}.")
     for variable in result.variables.values():
         if variable.nbytes <= _SMALL_BYTES:
             variable.load()
@@ -111,7 +114,7 @@ class _CheckedStore(WrapperStore[Store]):
         if "c" not in key.split("/")[1:] or key.endswith(ROOT):
             return found
         state = await self._store.get(STATE, prototype)
-        now = State.parse(state and state.to_bytes())
+        now = State.parse(state.to_bytes() if state else None)
         if self._opened and now and not now.is_same_work(self._opened):
             raise JobError(f"{self._location} has been extended or replaced. Open it again.")
         if found is None and self._allow_missing:

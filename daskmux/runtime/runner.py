@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypedDict
 
@@ -10,13 +10,14 @@ import dask.config
 import xarray as xr
 from dask.utils import format_bytes
 
-from daskmux.errors import InputError, JobError, describe
-from daskmux.runtime import control, executors, graph, resources, results
+from daskmux.errors import InputError, JobError, describe, true_or_false
+from daskmux.runtime import control, executors, graph, preflight, resources, results
 from daskmux.runtime import store as stores
+from daskmux.runtime.layout import lay_out
 from daskmux.runtime.location import Location
 from daskmux.runtime.plan import RUNS, Plan, Spec
 from daskmux.runtime.progress import is_shown, progress_bar, tell
-from daskmux.runtime.sinks import MemorySink, Sink
+from daskmux.runtime.sinks import Ending, MemorySink, Sink
 from daskmux.runtime.steps import Step, resolve
 
 if TYPE_CHECKING:
@@ -53,12 +54,14 @@ def execute(
     overwrite: bool = False,
 ) -> xr.Dataset:
     """Run what is left of a plan. A detached job gives an empty Dataset at once."""
-    run = _Run(plan, client or executors.current_client(), is_shown(progress))
-    if store is None:
-        return run.into_memory()
-    if isinstance(store, Target):
-        return run.into_store(Location(store.url_for(plan.spec)), overwrite, store.detach)
-    return run.into_store(Location(store), overwrite, detach=False)
+    overwrite = true_or_false("overwrite", overwrite)
+    run = _Run(plan, preflight.choose_client(client), is_shown(progress))
+    with executors.naming_lost_cluster() if run.client else nullcontext():
+        if store is None:
+            return run.into_memory()
+        if isinstance(store, Target):
+            return run.into_store(Location(store.url_for(plan.spec)), overwrite, store.detach)
+        return run.into_store(Location(store), overwrite, detach=False)
 
 
 @dataclass(frozen=True)
@@ -68,11 +71,12 @@ class _Run:
     shown: bool
 
     def into_memory(self, earlier: Location | None = None) -> xr.Dataset:
-        steps = self._checked_steps()
+        steps = resolve(self.plan)
+        self._check_means(steps)
         sink = MemorySink(self.plan)
         done = stores.copy_runs(earlier, self.plan, steps, sink) if earlier else set()
         pending = {step: step for step in steps if step not in done}
-        self._wait_for(pending, sink, b"", tasks_write=self.client is None)
+        self._wait_for(pending, sink, Ending(), tasks_write=self.client is None)
         return results.from_memory(self.plan, sink.arrays)
 
     def into_store(self, location: Location, overwrite: bool, detach: bool) -> xr.Dataset:
@@ -85,55 +89,66 @@ class _Run:
                 raise InputError(f"{location} holds {held:,} runs already. Ask for no fewer.")
             tell(f"{location} keeps its {held:,} runs; this result is of the first.", self.shown)
             return self.into_memory(earlier=location)
-        steps = self._checked_steps()
+
+        steps, layout = resolve(self.plan), lay_out(self.plan)
         with naming_store(location):
-            opened = stores.open_for(location, self.plan, steps, overwrite=overwrite)
-        if opened is None:
+            is_complete = not overwrite and stores.is_complete(location, self.plan, steps, layout)
+        if is_complete:
             tell(f"{location} already holds this result.", self.shown)
-            return self._result(location, detach)
+        else:
+            self._check_means(steps)
+            with naming_store(location):
+                tasks_write = self._can_tasks_write(location, detach)
+                opened = stores.open_for(location, self.plan, steps, layout, overwrite=overwrite)
+            self._fill(opened, tasks_write, detach)
+        return xr.Dataset() if detach else results.open_own(location, self.plan.spec)
 
-        if (done := len(steps) - len(opened.pending)) > 0:
-            tell(f"Resuming: {done:,} of {len(steps):,} tasks are done.", self.shown)
-        try:
-            blind = executors.workers_blind_to(opened.sink, self.client) if self.client else []
-            if detach:
-                self._detach(opened, blind)
-            else:
-                root = opened.finished_root
-                self._wait_for(opened.pending, opened.sink, root, tasks_write=not blind)
-        except BaseException:
-            # Status should not call the job running. If it does run elsewhere, it beats again.
-            with suppress(Exception):
-                location.delete([control.HEARTBEAT])
-            raise
-        return self._result(location, detach)
-
-    @staticmethod
-    def _result(location: Location, detach: bool) -> xr.Dataset:
-        return xr.Dataset() if detach else results.with_small_loaded(results.open_lazily(location))
-
-    def _checked_steps(self) -> Sequence[Step]:
-        steps = resolve(self.plan)
-        if self.client is not None:
-            executors.check_installations(self.client, self.shown)
+    def _check_means(self, steps: Sequence[Step]) -> None:
+        """Refuse a cluster or machine that cannot do the job."""
+        if self.client is None:
+            executors.thread_count()
+        else:
+            preflight.check_installations(self.client, self.shown)
         needed = max((step.task.memory for step in steps), default=0)
         if needed > resources.SMALL_TASK:
             if self.client is None:
                 where, limit = "this machine", resources.memory_limit()
             else:
-                where, limit = "the smallest worker", executors.smallest_memory_limit(self.client)
+                where, limit = "the smallest worker", preflight.smallest_memory_limit(self.client)
             if needed > limit:
                 raise InputError(
                     f"One task of this job needs {format_bytes(needed)} of memory, and {where} "
                     f"has {format_bytes(limit)}. {self.plan.memory_remedy}"
                 )
-        return steps
+
+    def _can_tasks_write(self, location: Location, detach: bool) -> bool:
+        blind = preflight.workers_blind_to(location, self.client) if self.client else []
+        if blind and detach:
+            raise InputError(
+                f"A detached job needs a store that its workers can write, but {len(blind)} of "
+                f"them cannot write {location}, such as {blind[0]}. Use a shared disk or object "
+                "storage (s3://...), or stay attached, so that this process writes."
+            )
+        return not blind
+
+    def _fill(self, opened: stores.Opened, tasks_write: bool, detach: bool) -> None:
+        n_tasks = len(opened.ending.marks)
+        if done := n_tasks - len(opened.pending):
+            tell(f"Resuming: {done:,} of {n_tasks:,} tasks are done.", self.shown)
+        try:
+            if detach:
+                self._detach(opened)
+            else:
+                self._wait_for(opened.pending, opened.sink, opened.ending, tasks_write=tasks_write)
+        except BaseException:
+            control.fall_silent(opened.sink.location, opened.sink.state)
+            raise
 
     def _wait_for(
-        self, pending: Mapping[Step, Step], sink: Sink, root: bytes, *, tasks_write: bool
+        self, pending: Mapping[Step, Step], sink: Sink, ending: Ending, *, tasks_write: bool
     ) -> None:
         tell(self.plan.notice, self.shown)
-        built = graph.build(self.plan, pending, sink, root, tasks_write=tasks_write)
+        built = graph.build(self.plan, pending, sink, ending, tasks_write=tasks_write)
         weights = (step.task.seconds for step in pending)
         with progress_bar(self.plan.spec.analysis, weights, self.shown) as advance:
             if self.client is None:
@@ -141,21 +156,15 @@ class _Run:
             else:
                 executors.run_on_cluster(built, sink, self.client, advance)
         if not tasks_write:
-            sink.finish([step.mark for step in pending], root)
+            sink.finish(ending)
 
-    def _detach(self, opened: stores.Opened, blind: Sequence[str]) -> None:
+    def _detach(self, opened: stores.Opened) -> None:
         assert self.client is not None
-        if blind:
-            raise InputError(
-                f"A detached job needs a store that its workers can write, but {len(blind)} of "
-                f"them cannot write {opened.sink.location}, such as {blind[0]}. Use a shared disk "
-                "or object storage (s3://...), or stay attached, so that this process writes."
-            )
         tell(self.plan.notice, self.shown)
         most_starts = dask.config.get("distributed.scheduler.allowed-failures")
         sink = replace(opened.sink, most_starts=max(1, most_starts))
-        built = graph.build(self.plan, opened.pending, sink, opened.finished_root, tasks_write=True)
-        executors.detach(built, self.client)
+        built = graph.build(self.plan, opened.pending, sink, opened.ending, tasks_write=True)
+        executors.detach(built, sink, self.client)
 
 
 @contextmanager

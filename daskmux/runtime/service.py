@@ -14,6 +14,7 @@ from typing import Any
 import dask.config
 import dask.system
 import distributed
+from dask.utils import parse_bytes
 from distributed.comm.addressing import (
     get_address_host_port,
     get_local_address_for,
@@ -152,6 +153,8 @@ async def _running(connection: Connection, workers: Workers) -> AsyncIterator[li
         count = max(1, dask.system.CPU_COUNT // workers.threads)
     # Only the interface that leads to the scheduler. Left to itself, a nanny takes them all.
     host = get_local_address_for(connection.address).removeprefix("tls://") if count else None
+    if count and workers.memory_limit and parse_bytes(workers.memory_limit) < 3e8:
+        raise InputError(f"A worker needs 300MB or more; got {workers.memory_limit}.")
     async with AsyncExitStack() as stack:
         # Workers import from their scratch folder, so no other user may write there.
         scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="daskmux-"))

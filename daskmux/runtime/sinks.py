@@ -34,6 +34,14 @@ class Output:
     """Its chunks hold earlier runs, which must stay."""
 
 
+@dataclass(frozen=True)
+class Ending:
+    """What finishes a store: once all these marks are there, this root."""
+
+    marks: Sequence[str] = ()
+    root: bytes = b""
+
+
 class Sink(Protocol):
     def is_wanted(self, output: Output) -> bool:
         """False if the output is there already. Raises if the job has stopped."""
@@ -45,7 +53,7 @@ class Sink(Protocol):
 
     def write(self, output: Output, arrays: Arrays) -> None: ...
 
-    def finish(self, marks: Sequence[str], root: bytes) -> None: ...
+    def finish(self, ending: Ending) -> None: ...
 
 
 class MemorySink:
@@ -73,7 +81,7 @@ class MemorySink:
         for name, block in output.blocks.items():
             self.arrays[name][slices(block)] = arrays[name]
 
-    def finish(self, marks: Sequence[str], root: bytes) -> None:
+    def finish(self, ending: Ending) -> None:
         pass
 
 
@@ -123,7 +131,7 @@ class StoreSink:
     most_starts: int | None = None
     """Set when no client watches: the sink must then notice a task that kills its workers."""
     # The client's settings hold on every worker.
-    beat_seconds: float = field(default_factory=lambda: control.stall_seconds() / 6)
+    beat_seconds: float = field(default_factory=control.beat_seconds)
     outage_seconds: float = field(
         default_factory=lambda: float(dask.config.get("daskmux.outage-seconds", 120))
     )
@@ -150,6 +158,14 @@ class StoreSink:
             control.record_failure(self.location, self.state, error)
             raise
 
+    def queued(self, has_workers: Callable[[], bool]) -> AbstractContextManager[None]:
+        """Keeps the heartbeat up while the job waits its turn on a cluster that lives."""
+
+        def is_alive() -> bool:
+            return has_workers() and control.State.read(self.location) == self.state
+
+        return control.beating(self.location, self.beat_seconds, is_alive)
+
     @_patient
     def read(self, blocks: Blocks, *, strict: bool = True) -> Arrays:
         control.check_wanted(self.location, self.state)
@@ -169,13 +185,13 @@ class StoreSink:
         self.location.put({f"{control.DONE}/{output.mark}": b"done"})
 
     @_patient
-    def finish(self, marks: Sequence[str], root: bytes) -> None:
+    def finish(self, ending: Ending) -> None:
         control.check_wanted(self.location, self.state)
-        if missing := set(marks).difference(self.location.names_in(control.DONE)):
+        if missing := set(ending.marks).difference(self.location.names_in(control.DONE)):
             raise JobError(
                 f"The work of {len(missing)} tasks did not reach {self.location}. Resume the job."
             )
-        self.location.put({ROOT: root})
+        self.location.put({ROOT: ending.root})
         self.location.delete_folder(control.STARTS)
 
     def _keys(self, blocks: Blocks) -> list[str]:

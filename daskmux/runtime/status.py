@@ -32,7 +32,7 @@ class Status:
         if self.state == "stalled":
             return (
                 f"{text}. No task is running: its process or cluster has ended, or the cluster "
-                "has no worker free. Resuming it is safe."
+                "has no worker. Resuming it is safe."
             )
         return f"{text}. {printable(self.error or '')}".rstrip()
 
@@ -51,10 +51,10 @@ def read_status(location: Location) -> Status:
     counts = (attempt["tasks"] - len(left), attempt["tasks"])
     if state and state.stopped:
         return Status(analysis, state.stopped, *counts, error=state.error)
-    now = time.time()
-    if now - (location.get_json(control.HEARTBEAT) or 0) > control.stall_seconds():
+    if control.silent_seconds(location) > control.stall_seconds():
         return Status(analysis, "stalled", *counts)
     if len(left) == len(attempt["pending"]):
         return Status(analysis, "running", *counts)
+    elapsed = time.time() - attempt["started"]
     gained = max(sum(attempt["pending"].values()) - sum(left), 1e-9)
-    return Status(analysis, "running", *counts, (now - attempt["started"]) * sum(left) / gained)
+    return Status(analysis, "running", *counts, elapsed * sum(left) / gained)

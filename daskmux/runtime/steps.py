@@ -102,7 +102,7 @@ def _step(plan: Plan, stage: Stage, task: Task, read: Read | None) -> Step:
         (dim, int(span.start), None if extendable and dim == RUN else int(span.stop))
         for dim, span in sorted(region.items())
     ]
-    digest = _digest(stage.writes, bounds, read and read.digest)
+    digest = _digest(plan.spec.job_id, stage.writes, bounds, read and read.digest)
     name = f"{re.sub(r'[^a-zA-Z0-9]+', '_', stage.name)}.{digest}"
     return Step(stage, task, region, _blocks(plan, stage.writes, region), read, name, extendable)
 

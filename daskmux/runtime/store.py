@@ -10,10 +10,18 @@ from typing import Any
 from daskmux.errors import InputError
 from daskmux.runtime import control
 from daskmux.runtime.chunks import damaged_among, fetch
-from daskmux.runtime.layout import ROOT, Layout, is_finished, lay_out, read_root, require_root
+from daskmux.runtime.layout import (
+    GROUPS,
+    ROOT,
+    Layout,
+    is_finished,
+    lay_out,
+    read_root,
+    require_root,
+)
 from daskmux.runtime.location import Location
 from daskmux.runtime.plan import RUN, RUNS, Plan, Spec
-from daskmux.runtime.sinks import MemorySink, StoreSink
+from daskmux.runtime.sinks import Ending, MemorySink, StoreSink
 from daskmux.runtime.steps import Step, slices
 
 _OVERWRITE = "Choose another store, or replace it with overwrite=True (--overwrite)."
@@ -26,7 +34,7 @@ class Opened:
     sink: StoreSink
     pending: Mapping[Step, Step]
     """Each step that is not done, and the part of it that is left."""
-    finished_root: bytes
+    ending: Ending
 
 
 def held_runs(location: Location, spec: Spec, *, overwrite: bool) -> int:
@@ -34,7 +42,7 @@ def held_runs(location: Location, spec: Spec, *, overwrite: bool) -> int:
     root = read_root(location)
     if root is None:
         # A process that claims the folder just now writes the root first.
-        if location.names_in("") and read_root(location) is None:
+        if (location.is_file() or location.names_in("")) and read_root(location) is None:
             raise InputError(
                 f"{location} is not a daskmux store and is not empty, so it is left as it is. "
                 "Choose another place."
@@ -43,56 +51,77 @@ def held_runs(location: Location, spec: Spec, *, overwrite: bool) -> int:
     if overwrite:
         return 0
     _refuse_other_job(location, root["attributes"], spec)
-    return int(json.loads(root["attributes"]["parameters"]).get(RUNS, 0))
+    return _runs(root["attributes"])
+
+
+def is_complete(location: Location, plan: Plan, steps: Sequence[Step], layout: Layout) -> bool:
+    """Whether the store holds the job's whole result, intact. This writes nothing."""
+    root = read_root(location)
+    if root is None:
+        return False
+    attrs = root["attributes"]
+    is_whole = is_finished(root) and _runs(attrs) == _runs(layout.attrs)
+    if attrs["daskmux_layout"] != layout.attrs["daskmux_layout"]:
+        if is_whole:
+            return True
+        made_by = json.loads(attrs["versions"])["daskmux"]
+        raise InputError(f"Only daskmux {made_by} can go on with {location}. {_OVERWRITE}")
+    return (
+        is_whole
+        and not _lacking(location, layout)
+        and not _survey(location, layout, plan, steps)[0]
+    )
 
 
 def open_for(
-    location: Location, plan: Plan, steps: Sequence[Step], *, overwrite: bool
-) -> Opened | None:
-    """Make the store ready. None if it holds the whole result, and then nothing is written."""
-    layout = lay_out(plan)
+    location: Location, plan: Plan, steps: Sequence[Step], layout: Layout, *, overwrite: bool
+) -> Opened:
+    """Make the store ready. Killed at any point, this leaves a store that resumes."""
     state = control.State(plan.spec.job_id, plan.spec.parameters.get(RUNS), uuid.uuid4().hex)
     root = read_root(location)
-    is_new = root is None or overwrite
+    is_extended = False
     if root is None:
         location.put({ROOT: layout.root(finished=False)}, only_if_absent=True)
-        claimed = read_root(location) or {"attributes": {}}
-        _refuse_other_job(location, claimed["attributes"], plan.spec)
-    elif overwrite:
-        _clear(location, root)
+        _refuse_other_job(location, require_root(location)["attributes"], plan.spec)
     else:
-        attrs = root["attributes"]
-        is_same_size = json.loads(attrs["parameters"]).get(RUNS) == state.runs
-        if attrs["daskmux_layout"] != layout.attrs["daskmux_layout"]:
-            if is_finished(root) and is_same_size:
-                return None
-            made_by = json.loads(attrs["versions"])["daskmux"]
-            raise InputError(f"Only daskmux {made_by} can go on with {location}. {_OVERWRITE}")
-        layout = replace(layout, attrs={**layout.attrs, "versions": attrs["versions"]})
+        is_extended = not overwrite and _runs(root["attributes"]) != _runs(layout.attrs)
+        if (overwrite or is_extended) and not is_finished(root):
+            control.stop_and_wait(location)
+        if overwrite:
+            _clear(location, root)
+        else:
+            layout = replace(
+                layout, attrs={**layout.attrs, "versions": root["attributes"]["versions"]}
+            )
 
-    fixed = layout.fixed_objects()
-    if not is_new:
-        stored = location.get_many(list(fixed))
-        fixed = {k: v for (k, v), old in zip(fixed.items(), stored, strict=True) if v != old}
     pending, stale = _survey(location, layout, plan, steps)
-    if root is not None and not is_new:
-        if is_finished(root) and not pending and not fixed:
-            return None
-        if not is_same_size:
-            # Means over fewer runs must not be read as part of the extended result.
-            redone = [step for step, left in pending.items() if left is step]
-            stale += [key for step in redone for key in _keys(layout, step)]
-
-    # In this order, a process that is killed at any point leaves a store that resumes.
+    if is_extended:
+        # Means over fewer runs must not be read as part of the extended result.
+        stale += [
+            key for step, left in pending.items() if left is step for key in _keys(layout, step)
+        ]
     state.write(location)
-    location.put({ROOT: layout.root(finished=False)})
-    location.delete(stale)
-    location.put(fixed)
+    control.beat(location)
+    with control.beating(location, control.beat_seconds()):
+        location.put({ROOT: layout.root(finished=False)})
+        location.delete(stale)
+        location.put(layout.fixed_objects() if root is None else _lacking(location, layout))
     seconds = {step.mark: step.task.seconds for step in pending}
     attempt = {"started": time.time(), "tasks": len(steps), "pending": seconds}
     location.put_json(f"{control.ATTEMPTS}/{state.attempt}.json", attempt)
-    control.beat(location)
-    return Opened(StoreSink(location, state, layout.variables), pending, layout.root(finished=True))
+    ending = Ending([step.mark for step in steps], layout.root(finished=True))
+    return Opened(StoreSink(location, state, layout.variables), pending, ending)
+
+
+def _runs(attrs: Mapping[str, Any]) -> int:
+    return int(json.loads(attrs["parameters"]).get(RUNS, 0))
+
+
+def _lacking(location: Location, layout: Layout) -> dict[str, bytes]:
+    """The metadata, input and coordinates that the store does not hold as it should."""
+    fixed = layout.fixed_objects()
+    stored = location.get_many(list(fixed))
+    return {key: new for (key, new), old in zip(fixed.items(), stored, strict=True) if new != old}
 
 
 def copy_runs(location: Location, plan: Plan, steps: Sequence[Step], into: MemorySink) -> set[Step]:
@@ -134,11 +163,12 @@ def _refuse_other_job(location: Location, attrs: Mapping[str, Any], spec: Spec) 
 
 
 def _clear(location: Location, root: Mapping[str, Any]) -> None:
-    """Delete a store's arrays and groups. Files that a user put beside them stay."""
+    """Delete a store's arrays and groups. Files and stores that a user put inside it stay."""
     location.put_json(ROOT, {k: v for k, v in root.items() if k != "consolidated_metadata"})
-    location.delete_folder("job")
+    for name in GROUPS:
+        location.delete_folder(name)
     for name in location.names_in(""):
-        if location.get(f"{name}/{ROOT}") is not None:
+        if (location.get_json(f"{name}/{ROOT}") or {}).get("node_type") == "array":
             location.delete_folder(name)
 
 

@@ -1,6 +1,6 @@
 """The functions that run inside a Dask graph, on a thread or a worker."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +12,7 @@ import daskmux
 from daskmux.errors import InputError, JobError, describe
 from daskmux.runtime import resources
 from daskmux.runtime.plan import Arrays, Region, Variable
-from daskmux.runtime.sinks import Output, Sink
+from daskmux.runtime.sinks import Ending, Output, Sink
 from daskmux.runtime.steps import Block, Blocks
 
 Piece = tuple[Blocks, Arrays]
@@ -55,10 +55,10 @@ def read_back(context: Context, blocks: Blocks, *producers: None) -> Arrays:
         return context.sink.read(blocks)
 
 
-def finish(context: Context, marks: Sequence[str], root: bytes, *steps: None) -> None:
+def finish(context: Context, ending: Ending, *steps: None) -> None:
     assert context.sink is not None
     with context.sink.working():
-        context.sink.finish(marks, root)
+        context.sink.finish(ending)
 
 
 def compute(context: Context, call: Call, inputs: Arrays | None = None) -> Piece:

@@ -1,10 +1,14 @@
 """The runner on worker processes: each sink, and detached jobs."""
 
+import time
+
+import dask
+import distributed
 import pytest
 import xarray as xr
 
 import daskmux as dm
-from daskmux.runtime import executors
+from daskmux.runtime import preflight
 from tests.runtime.toy import logged_runs, toy
 
 
@@ -20,9 +24,9 @@ def test_every_sink_gives_the_bits_of_threads(client, tmp_path, unshared):
 
 
 def test_the_current_client_is_used(client):
-    assert executors.current_client() is None
+    assert preflight.current_client() is None
     with client.as_current():
-        assert executors.current_client() is client
+        assert preflight.current_client() is client
 
 
 def test_the_client_extends_a_store_that_workers_cannot_see(client, unshared, tmp_path):
@@ -57,9 +61,42 @@ def test_a_detached_failure_ends_the_job_with_its_error(client, tmp_path):
 def test_detaching_needs_a_cluster_and_a_shared_store(client, tmp_path, unshared):
     with pytest.raises(dm.InputError, match="needs a cluster"):
         dm.submit(toy, store=tmp_path / "toy.zarr")
-    with pytest.raises(dm.InputError, match="shared disk or object storage"):
-        dm.submit(toy, store=unshared, client=client)
-    assert dm.Job(unshared).status().state == "stalled"
+    toy(store=unshared)
+    for change in ({"runs": 12}, {"scale": 2.0, "overwrite": True}):
+        with pytest.raises(dm.InputError, match="shared disk or object storage"):
+            dm.submit(toy, store=unshared, client=client, **change)
+        xr.testing.assert_identical(dm.open(unshared), toy())
+
+
+def test_a_job_that_waits_its_turn_is_not_stalled(client, tmp_path):
+    busy = [client.submit(time.sleep, 4, pure=False, workers=at) for at in client.nthreads()]
+    with dask.config.set({"daskmux.stall-seconds": 2.5}):
+        job = dm.submit(toy, store=tmp_path / "toy.zarr", client=client)
+        time.sleep(3)
+        assert job.status().state != "stalled"
+    assert job.result(timeout=120).best == 1
+    assert client.gather(busy) == [None, None]
+
+
+def best_and_client():
+    return int(toy().best), preflight.current_client()
+
+
+def test_an_analysis_inside_a_task_runs_on_that_workers_threads(client):
+    def task():
+        with distributed.get_client().as_current():
+            return best_and_client()
+
+    assert client.submit(task).result(timeout=120) == (1, None)
+
+
+def test_a_closed_or_wrong_client_is_named(client):
+    with pytest.raises(dm.InputError, match=r"dm\.connect"):
+        toy(client="cluster.json")
+    closed = dm.connect(client.scheduler.address)
+    closed.close()
+    with pytest.raises(dm.JobError, match="Connect anew"):
+        toy(client=closed)
 
 
 def set_version(version):

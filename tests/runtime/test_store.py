@@ -132,8 +132,42 @@ def test_another_job_is_refused_and_left_as_it_was(store):
 def test_overwrite_replaces_the_job_and_keeps_the_users_files(store):
     toy(store=store, runs=20)
     (store / "notes.txt").write_text("mine")
+    toy(store=store / "inner.zarr")
     xr.testing.assert_identical(toy(store=store, scale=2.0, overwrite=True), toy(scale=2.0))
     assert (store / "notes.txt").read_text() == "mine"
+    xr.testing.assert_identical(dm.open(store / "inner.zarr"), toy())
+
+
+@pytest.mark.parametrize("change", [{"runs": 4}, {"runs": 2, "scale": 2.0, "overwrite": True}])
+def test_a_late_write_cannot_land_in_the_job_that_follows(store, monkeypatch, change):
+    real_put, is_writing = Location.put, threading.Event()
+
+    def put(location, objects, **options):
+        if "value/c/0/0" in objects and not is_writing.is_set():
+            is_writing.set()
+            time.sleep(1.5)
+        real_put(location, objects, **options)
+
+    monkeypatch.setattr(Location, "put", put)
+    with ThreadPoolExecutor() as pool:
+        earlier = pool.submit(toy, store=store, runs=2)
+        is_writing.wait()
+        toy(store=store, **change)
+        assert isinstance(earlier.exception(), dm.JobError)
+    xr.testing.assert_identical(dm.open(store), toy(**change))
+
+
+@pytest.mark.parametrize(
+    "options", [{"overwrite": "no"}, {"store": {}}, {"store": ""}, {"store": "~nosuchuser/x"}]
+)
+def test_mistaken_options_are_refused(options):
+    with pytest.raises(dm.InputError):
+        toy(**options)
+
+
+def test_a_file_url_names_the_same_place_as_its_path(tmp_path):
+    toy(store=(tmp_path / "my store").as_uri())
+    assert dm.open(tmp_path / "my store").best == 1
 
 
 @pytest.mark.parametrize("overwrite", [False, True])
@@ -149,7 +183,7 @@ def test_a_folder_that_is_no_store_is_never_written(store, name, overwrite):
 
 def test_a_file_is_not_taken_for_a_store(store):
     store.write_text("mine")
-    with pytest.raises(dm.InputError, match=r"toy\.zarr"):
+    with pytest.raises(dm.InputError, match="not a daskmux store"):
         toy(store=store, overwrite=True)
     assert store.read_text() == "mine"
 
@@ -303,7 +337,7 @@ def test_large_tasks_take_turns(monkeypatch):
 
 def test_secrets_in_a_url_stay_out_of_messages():
     with pytest.raises(dm.InputError) as raised:
-        toy(store="nosuch://user:hunter2@host/toy.zarr?token=abc123")
+        toy(store="nosuch://user:hun/ter2@host/toy.zarr?token=abc123")
     assert "nosuch://host/toy.zarr" in str(raised.value)
-    assert "hunter2" not in str(raised.value)
+    assert "ter2" not in str(raised.value)
     assert "abc123" not in str(raised.value)

@@ -19,7 +19,7 @@ def test_the_same_command_finishes_a_job_after_kill_9(tmp_path):
         return {path: path.stat().st_mtime_ns for path in found}
 
     kept = {}
-    for has_got_far_enough in (store.exists, marks, lambda: len(marks()) > len(kept) + 1):
+    for has_got_far_enough in (store.exists, marks, lambda: len(marks()) > 3):
         with started(*command):
             wait_for(has_got_far_enough)
         assert marks().items() >= kept.items(), "a finished task was redone"

@@ -13,7 +13,7 @@ from distributed import Client
 
 import daskmux as dm
 from daskmux.runtime.cluster import Connection
-from daskmux.runtime.executors import current_client
+from daskmux.runtime.preflight import current_client
 from tests.runtime.toy import toy
 from tests.service.processes import DASKMUX, serving, started, wait_for
 
