@@ -1,8 +1,10 @@
 """The package as users install it: outside the checkout, and perhaps read-only."""
 
 import os
+import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -37,6 +39,31 @@ def test_kernels_run_with_no_folder_to_cache_in(tmp_path):
     blocked = str(tmp_path / "__pycache__/cache")
     env = {**os.environ, "XDG_CACHE_HOME": blocked, "HOME": blocked, "NUMBA_CACHE_DIR": blocked}
     assert run(sys.executable, "uncached.py", cwd=tmp_path, env=env) == "4\n"
+
+
+def test_a_changed_callee_is_compiled_again(tmp_path):
+    kernels = tmp_path / "daskmux/kernels"
+    kernels.mkdir(parents=True)
+    (tmp_path / "daskmux/__init__.py").touch()
+    shutil.copy(ROOT / "daskmux/kernels/jit.py", kernels)
+    header = "from .jit import kernel\n"
+    (kernels / "caller.py").write_text(
+        f"{header}from .callee import inner\n@kernel\ndef outer(): return inner()"
+    )
+    script = "from daskmux.kernels.caller import *; print(outer(), len(outer.stats.cache_hits))"
+    for value, is_cached in [(1, 0), (1, 1), (22, 0)]:
+        if not is_cached:
+            (kernels / "callee.py").write_text(f"{header}@kernel\ndef inner(): return {value}")
+        assert run(sys.executable, "-c", script, cwd=tmp_path) == f"{value} {is_cached}\n"
+
+
+@pytest.mark.slow
+def test_many_processes_can_fill_one_cache_at_once(tmp_path):
+    env = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    script = "import daskmux as dm; print(dm.entropy(dm.planted_multiplex(30)).entropy.values)"
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(lambda _: run(sys.executable, "-c", script, env=env), range(12)))
+    assert set(answers) == {run(sys.executable, "-c", script)}
 
 
 @pytest.mark.slow

@@ -1,13 +1,17 @@
 """Numba's options, set in one place."""
 
+import hashlib
 import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 from numba.core import event
+from numba.core.codegen import get_host_cpu_features
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,10 +38,27 @@ def inline(function: Function) -> Function:
 
 def _compile(function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    # With no writable folder Numba raises; the kernel then compiles in every process.
+    # Numba names its cache files after the function.
+    name = function.__qualname__
+    function.__qualname__ = f"{name}-{_cache_tag()}"
+    # With no writable folder it raises; the kernel then compiles in every process.
     with suppress(RuntimeError):
         dispatcher.enable_caching()
+    function.__qualname__ = name
     return cast(Function, dispatcher)
+
+
+@cache
+def _cache_tag() -> str:
+    """Gives each version of the kernels, on each kind of processor, cache files of its own.
+
+    Numba notices no change in a callee from another file. And processes that compile for different
+    processors at once, on a shared disk, can each be handed the other's code.
+    """
+    digest = hashlib.sha256(f"{llvm.get_host_cpu_name()} {get_host_cpu_features()}".encode())
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:12]
 
 
 @cache
