@@ -11,7 +11,7 @@ import numpy as np
 from daskmux.kernels.entropy.lapack import blas, lapack
 from daskmux.kernels.entropy.layers import Floats
 
-BANDWIDTH = 64
+BANDWIDTH = 96
 
 
 def band_log_determinants(graph: Any, degree: Floats, shifts: Floats) -> Floats:
