@@ -9,6 +9,7 @@ import click
 
 import daskmux as dm
 from daskmux.cli import commands
+from daskmux.cli.help import with_sectioned_help
 from daskmux.errors import InputError, JobError, printable
 
 
@@ -48,4 +49,4 @@ def main(context: click.Context) -> None:
 for _module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
     for _member in vars(import_module(_module.name)).values():
         if isinstance(_member, click.Command):
-            main.add_command(_member)
+            main.add_command(with_sectioned_help(_member))
