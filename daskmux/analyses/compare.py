@@ -7,6 +7,7 @@ import xarray as xr
 from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 
+from daskmux.analyses.earlier import ResultOrStore, kind_of, opened
 from daskmux.analyses.entropy_wording import counted, is_estimate, listed
 from daskmux.analyses.summary import Summary, Table
 from daskmux.errors import InputError
@@ -24,12 +25,16 @@ _MEANINGS = {
 }
 
 
-def compare(first: xr.Dataset, second: xr.Dataset) -> xr.Dataset:
+def compare(first: ResultOrStore, second: ResultOrStore) -> xr.Dataset:
     """Compare the groups and the distances of two results, over the layers that both have.
 
-    Each comes from `reduce`, `cut`, `exhaustive` or `stability`. Groups are paired so that as many
-    layers as possible stay in theirs; the other layers count as `changed`.
+    Each comes from `reduce`, `cut`, `exhaustive` or `stability`, or is the store of one. Groups are
+    paired so that as many layers as possible stay in theirs; the other layers count as `changed`.
     """
+    return _compared(opened(first), opened(second))
+
+
+def _compared(first: xr.Dataset, second: xr.Dataset) -> xr.Dataset:
     labels, other_labels = _labels(first, "first"), _labels(second, "second")
     # One file may have given the id 7 as a number and another as text.
     position_of = {str(label): at for at, label in enumerate(other_labels)}
@@ -60,10 +65,9 @@ def compare(first: xr.Dataset, second: xr.Dataset) -> xr.Dataset:
 
 def _labels(result: Any, side: str) -> NDArray[Any]:
     if not isinstance(result, xr.Dataset) or "group" not in result or "distance" not in result:
-        kind = getattr(result, "attrs", {}).get("analysis", type(result).__name__)
         raise InputError(
-            "compare takes results of reduce, cut, exhaustive or stability (dm.open reads one "
-            f"from its store); the {side} is {kind}."
+            "compare takes results of reduce, cut, exhaustive or stability, or their stores; "
+            f"the {side} is {kind_of(result)}."
         )
     if not (result["group"].values >= 0).all():
         raise InputError(f"The {side} result is not finished. Resume it first.")

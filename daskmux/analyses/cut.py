@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses.cut_rules import check_cut, chosen_step, cut_parameters
+from daskmux.analyses.earlier import ResultOrStore, check_tree, kind_of
 from daskmux.analyses.reduce import ERROR_VARIABLES, VARIABLES, tree_dims
 from daskmux.analyses.reduce import summarize as summarize
 from daskmux.analyses.reduce_stages import CUT, cut_values
@@ -25,7 +26,7 @@ _ATTRS = ("n_nodes", "empty_layers", "direction", "probes", "distances")
 
 
 def cut(
-    result: xr.Dataset | str | os.PathLike[str],
+    result: ResultOrStore,
     *,
     n_groups: int | None = None,
     distance: float | None = None,
@@ -70,20 +71,12 @@ def plan(spec: Spec) -> Plan:
 
 def _tree_arrays(result: Any) -> Arrays:
     if not isinstance(result, xr.Dataset) or any(name not in result for name in _COPIED):
-        kind = getattr(result, "attrs", {}).get("analysis", type(result).__name__)
-        raise InputError(f"cut takes a whole result of reduce, cut or stability; got {kind}.")
+        raise InputError(
+            f"cut takes a whole result of reduce, cut or stability; got {kind_of(result)}."
+        )
+    check_tree(result)
     names = [*_COPIED, *(name for name in ERROR_VARIABLES if name in result)]
     labels = result["layer"].values
-    if not (
-        labels.shape == result["q"].shape == (len(result["linkage"]) + 1,)
-        and np.array_equal(labels, result["other_layer"])
-    ):
-        raise InputError(
-            "This result has been sliced or reordered, so its tree no longer fits its layers. Cut "
-            "the whole result, or reduce a selection of the network's layers."
-        )
-    if np.isnan(result["q"].values).any():
-        raise InputError("This reduction is not finished. Resume it first.")
     return {"layer": label_array(labels.tolist()), **{name: result[name].values for name in names}}
 
 

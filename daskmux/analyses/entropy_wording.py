@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from daskmux.network.labels import counted as counted
 from daskmux.runtime.results import parameters_of
 
 CITATION = (
@@ -20,10 +21,6 @@ def listed(labels: Iterable[Any], width: int = 90) -> str:
     count = max(1, int(np.searchsorted(np.cumsum([len(name) + 2 for name in names]), width)))
     rest = f" and {len(names) - count:,} more" if count < len(names) else ""
     return "; ".join(names[:count]) + rest
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
 def is_estimate(result: xr.Dataset) -> bool:

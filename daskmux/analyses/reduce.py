@@ -71,8 +71,8 @@ def reduce(
     `linkage` is one of SciPy's, or "recompute" to measure each merged layer's true distances.
     With `weighted=False`, every pair of joined nodes counts as 1 in its layer. `distance` replaces
     the Jensen-Shannon distances: a square matrix, a labelled DataFrame or DataArray, or an earlier
-    result. `method="estimate"` is for networks past exact reach: it averages `probes` random
-    samples, drawn from `seed`, and adds standard errors.
+    result or its store. `method="estimate"` is for networks past exact reach: it averages `probes`
+    random samples, drawn from `seed`, and adds standard errors.
 
     `print(dm.summarize(result))` tells what was found, and `net.aggregate(result.group)` is the
     reduced network.

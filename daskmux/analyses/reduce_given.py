@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from daskmux.analyses.earlier import opened
 from daskmux.analyses.entropy_wording import listed
 from daskmux.errors import InputError
 from daskmux.kernels.entropy.layers import Floats
@@ -24,7 +25,7 @@ def given_distances(distance: Any, net: Multiplex) -> Floats:
     every = [str(label) for label in net.layers]
     sizes = np.diff(net.without_loops().offsets)
     usable = [label for label, size in zip(every, sizes, strict=True) if size]
-    values, axes = _unlabelled(distance)
+    values, axes = _unlabelled(opened(distance))
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
         raise InputError(
             f"distance must be a square matrix; its shape is {values.shape}. "

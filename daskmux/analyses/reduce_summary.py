@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses import entropy_wording as wording
+from daskmux.analyses.earlier import check_tree
 from daskmux.analyses.entropy_wording import counted, listed
 from daskmux.analyses.summary import Summary, Table
 from daskmux.kernels import trees
@@ -23,6 +24,7 @@ CUT_BY = {
 
 
 def summarize(result: xr.Dataset) -> Summary:
+    check_tree(result)
     facts = _facts(result)
     mark = ", estimated" if facts["estimate"] else ""
     return Summary(

@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses import entropy_wording as wording
+from daskmux.analyses.earlier import check_tree
 from daskmux.analyses.entropy_wording import counted, listed
 from daskmux.analyses.reduce_summary import CUT_BY
 from daskmux.analyses.summary import Summary, Table
@@ -20,6 +21,7 @@ WEAK = 0.25
 
 
 def summarize(result: xr.Dataset) -> Summary:
+    check_tree(result)
     facts, parameters = _facts(result), parameters_of(result)
     merged = [group for group in facts["groups"] if len(group["layers"]) > 1]
     rows = [

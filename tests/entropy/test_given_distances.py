@@ -63,7 +63,7 @@ def test_the_row_of_an_empty_layer_may_hold_anything():
         (FRAME.rename(index={"B2": "X"}), "lacks B2, and has the unknown X"),
         (FRAME.rename(columns={"B2": "B1"}), "repeats B1"),
         (MATRIX * 1j, "real numbers"),
-        ("result.zarr", "real numbers"),
+        ("result.zarr", "no daskmux store"),
         (xr.Dataset(), "no distances"),
     ],
 )

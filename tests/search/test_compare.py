@@ -75,5 +75,5 @@ def test_refusals():
         dm.compare(first, second)
     with pytest.raises(dm.InputError, match="the second is entropy"):
         dm.compare(first, dm.entropy(net))
-    with pytest.raises(dm.InputError, match=r"dm\.open.*the first is str"):
+    with pytest.raises(dm.InputError, match="no daskmux store"):
         dm.compare("first.zarr", second)
