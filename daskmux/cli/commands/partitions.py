@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import daskmux as dm
+from daskmux.cli.commands.reduction import linkage_option, weighted_option
 from daskmux.cli.network_input import network_input
 from daskmux.cli.options import JobOptions, job_options
 from daskmux.cli.output import json_option, show
@@ -12,15 +13,6 @@ from daskmux.cli.output import json_option, show
 if TYPE_CHECKING:
     from daskmux.network import Multiplex
 
-_linkage_option = click.option(
-    "--linkage", default="ward", show_default=True, help="How the tree is built, as in reduce."
-)
-_weighted_option = click.option(
-    "--weighted/--unweighted",
-    default=True,
-    show_default=True,
-    help="Use the weights, or count each pair of joined nodes as 1.",
-)
 _n_groups_option = click.option("--n-groups", type=int, help="Cut into this many groups.")
 
 
@@ -29,8 +21,8 @@ _n_groups_option = click.option("--n-groups", type=int, help="Cut into this many
 @click.option("--landscape", is_flag=True, help="Also score every partition (up to 22 layers).")
 @click.option("--bins", default=200, show_default=True, help="Bins in the landscape's histogram.")
 @click.option("--top", default=10, show_default=True, help="Best partitions of the landscape kept.")
-@_linkage_option
-@_weighted_option
+@linkage_option
+@weighted_option
 @job_options
 def exhaustive(net: "Multiplex", job: JobOptions, **parameters: Any) -> None:
     """Find the exact best partition of up to 26 layers."""
@@ -52,8 +44,8 @@ def exhaustive(net: "Multiplex", job: JobOptions, **parameters: Any) -> None:
     help="Shuffled networks that test the tree against chance; 0 skips the test.",
 )
 @click.option("--seed", default=0, show_default=True, help="Seed of the resamples and shuffles.")
-@_linkage_option
-@_weighted_option
+@linkage_option
+@weighted_option
 @job_options
 def stability(net: "Multiplex", job: JobOptions, **parameters: Any) -> None:
     """Test which groups of layers survive resampling."""
@@ -83,4 +75,4 @@ def cut(store: str, out: str | None, as_json: bool, **parameters: Any) -> None:
 @json_option
 def compare(first: str, second: str, as_json: bool) -> None:
     """Compare the groups and distances in two stores."""
-    show(dm.summarize(dm.compare(dm.open(first), dm.open(second))), as_json)
+    show(dm.summarize(dm.compare(first, second)), as_json)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import daskmux as dm
+from daskmux.cli.commands.distance_table import ENDINGS, read_distances
 from daskmux.cli.network_input import network_input
 from daskmux.cli.options import JobOptions, job_options, quiet_option
 from daskmux.cli.output import json_option, show
@@ -13,13 +14,21 @@ from daskmux.cli.output import json_option, show
 if TYPE_CHECKING:
     from daskmux.network import Multiplex
 
+linkage_option = click.option(
+    "--linkage",
+    default="ward",
+    show_default=True,
+    help="ward, average, complete, single, weighted, centroid, median, or recompute to measure "
+    "each merged layer afresh.",
+)
+weighted_option = click.option(
+    "--weighted/--unweighted",
+    default=True,
+    show_default=True,
+    help="Use the weights, or count each pair of joined nodes as 1.",
+)
 _ENTROPY_OPTIONS = (
-    click.option(
-        "--weighted/--unweighted",
-        default=True,
-        show_default=True,
-        help="Use the weights, or count each pair of joined nodes as 1.",
-    ),
+    weighted_option,
     click.option(
         "--method",
         default="exact",
@@ -48,37 +57,21 @@ def entropy(net: "Multiplex", job: JobOptions, **parameters: Any) -> None:
 
 @click.command()
 @network_input
-@click.option(
-    "--linkage",
-    default="ward",
-    show_default=True,
-    help="ward, average, complete, single, weighted, centroid, median, or recompute to measure "
-    "each merged layer afresh.",
-)
+@linkage_option
 @click.option(
     "--distance",
     metavar="STORE_OR_CSV",
-    help="Build the tree from an earlier result, or from a .csv matrix with the layers' labels in "
-    "its first row and column.",
+    help="Build the tree from an earlier result, or from a matrix in a .csv, .tsv or .txt file "
+    "with the layers' labels in its first row and column.",
 )
 @_entropy_options
 @job_options
 def reduce(net: "Multiplex", job: JobOptions, distance: str | None, **parameters: Any) -> None:
     """Find the layers that can be merged."""
-    given = None if distance is None else _read_distances(distance)
+    given = (
+        read_distances(distance) if distance and distance.lower().endswith(ENDINGS) else distance
+    )
     job.run(dm.reduce, net, distance=given, **parameters)
-
-
-def _read_distances(path: str) -> Any:
-    if not path.lower().endswith(".csv"):
-        return dm.open(path)
-    import pandas as pd
-
-    try:
-        cells = pd.read_csv(path, header=None, dtype=str, keep_default_na=False).to_numpy()
-    except (OSError, ValueError) as error:
-        raise dm.InputError(f"Cannot read the distances in {path}: {error}") from error
-    return pd.DataFrame(cells[1:, 1:], cells[1:, 0], cells[0, 1:]).replace("", "nan")
 
 
 @click.command()
