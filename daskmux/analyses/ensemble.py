@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from daskmux.analyses.model import MOST_RUNS, GeometricModel
+from daskmux.analyses.model import MOST_RUNS, GeometricModel, plain
 from daskmux.errors import InputError, one_of, real_number, whole_number
 from daskmux.kernels.cascades.runs import GIVEN, Rule, attacked_at
 from daskmux.network import Label, Multiplex
@@ -167,6 +167,7 @@ def _checked_order(order: list[Any], nodes: Any, least_p: float) -> Any:
 def _checked(name: str, value: Any) -> Any:
     """One value of a parameter, in canonical form. The model checks its own ranges."""
     choices = {"cascade": CASCADES, "connectivity": CONNECTIVITIES, "attack": ATTACKS}
+    value = plain(value)
     if name in choices:
         return str(one_of(name, value, choices[name]))
     if name in ("n", "layers"):
@@ -181,8 +182,11 @@ def _checked(name: str, value: Any) -> Any:
 def _checked_grid(p: ArrayLike | None) -> list[float]:
     if p is None:
         return [step / 100 for step in range(100, -1, -1)]
-    given = _as_list("p", p) if np.iterable(p) else [np.asarray(p).item()]
-    return _distinct("p", [real_number("p", value, 0, 1) + 0.0 for value in given])
+    given = _as_list("p", p) if np.iterable(p) else [plain(p)]
+    grid = [real_number("p", value) for value in given]
+    # A grid from numpy.arange can overshoot its end by a rounding error.
+    grid = [value if 0 <= value <= 1 else round(value, 9) for value in grid]
+    return _distinct("p", [real_number("p", value, 0, 1) + 0.0 for value in grid])
 
 
 def _checked_sweep(sweep: Sweep | None, of_model: bool) -> dict[str, list[Any]]:
@@ -201,8 +205,9 @@ def _checked_sweep(sweep: Sweep | None, of_model: bool) -> dict[str, list[Any]]:
 
 
 def _as_list(what: str, values: Any) -> list[Any]:
-    values = np.asarray(values).tolist() if hasattr(values, "dtype") else values
-    if isinstance(values, str | bytes | set | frozenset) or not isinstance(values, Iterable):
+    values = plain(values)
+    is_unordered = isinstance(values, set | frozenset | Mapping)
+    if is_unordered or isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise InputError(f"{what} must be a list of values in order; got {values!r:.60}.")
     return list(values)
 

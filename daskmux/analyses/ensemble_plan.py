@@ -150,10 +150,14 @@ def _averages(swept: tuple[str, ...], chunks: Mapping[str, int]) -> dict[str, Va
     return variables
 
 
-def _attrs(spec: Spec) -> dict[str, int]:
+def _attrs(spec: Spec) -> dict[str, Any]:
     if "nodes" not in spec.inputs:
         return {}
-    return {"n_nodes": len(spec.inputs["nodes"]), "n_layers": len(spec.inputs["layers"])}
+    layers = spec.inputs["layers"]
+    attrs: dict[str, Any] = {"n_nodes": len(spec.inputs["nodes"]), "n_layers": len(layers)}
+    if empty := layers[np.diff(spec.inputs["offsets"]) == 0].tolist():
+        attrs["empty_layers"] = empty
+    return attrs
 
 
 def _keep(ensemble: Ensemble, region: Region, inputs: Arrays, shares: NDArray[Any]) -> Arrays:

@@ -132,7 +132,7 @@ class GeometricModel:
 
     def _per_layer(self, name: str) -> PerLayer:
         """A parameter as one float, or as a tuple of floats that differ."""
-        given: Any = getattr(self, name)
+        given = plain(getattr(self, name))
         if isinstance(given, str) or not isinstance(given, Iterable):
             return self._checked(name, given)
         values = tuple(self._checked(name, value) for value in np.ravel(np.array(given, object)))
@@ -157,6 +157,11 @@ class GeometricModel:
         if name == "beta" and not 1 < value <= 1e6:
             raise InputError(f"beta must be above 1 and at most 1,000,000; got {value:g}.")
         return value
+
+
+def plain(value: Any) -> Any:
+    """An array as a list, and one without dimensions, such as a result's mean, as a number."""
+    return np.asarray(value).tolist() if hasattr(value, "dtype") else value
 
 
 def summarize_sample(net: Multiplex, truth: "xr.Dataset") -> Summary:

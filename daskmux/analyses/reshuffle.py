@@ -11,6 +11,7 @@ from daskmux.analyses import ensemble_plan
 from daskmux.analyses import robustness_summary as words
 from daskmux.analyses.ensemble import Attack, Reshuffled, Sweep, axes_of, ensemble_spec
 from daskmux.analyses.summary import Summary, Table
+from daskmux.errors import InputError
 from daskmux.network import Multiplex
 from daskmux.runtime.plan import Arrays, Plan, Region, Spec, Stage, Task, Variable
 from daskmux.runtime.results import parameters_of
@@ -74,6 +75,8 @@ def _rank(shared: object, region: Region, inputs: Arrays) -> Arrays:
 
 
 def summarize(result: xr.Dataset) -> Summary:
+    if result.sizes.get("network") != 2:
+        raise InputError("A test's summary needs both networks. Do not select along `network`.")
     parameters, swept = parameters_of(result), [str(dim) for dim in result["p_value"].dims]
     pc = {f"pc_{name}": result["pc_mean"].sel(network=name) for name in result["network"].values}
     names = ("pc_original", "pc_reshuffled", "p_value")

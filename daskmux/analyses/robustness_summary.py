@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from daskmux.analyses.ensemble import MODEL_FIELDS, as_text
+from daskmux.analyses.entropy_wording import counted, empty_layers, listed
 from daskmux.analyses.reciprocity import HIGH_RECIPROCITY
 from daskmux.analyses.summary import Summary, Table
 from daskmux.runtime.results import parameters_of
@@ -43,10 +45,11 @@ _WORDING = {
 
 def summarize(result: xr.Dataset) -> Summary:
     parameters, points = parameters_of(result), by_point(result)
-    runs = f"{parameters['runs']:,} run{'s' * (parameters['runs'] > 1)}"
+    runs = counted(parameters["runs"], "run")
     if result["pc_mean"].ndim:
         least, most = (extreme(point["pc_mean"] for point in points) for extreme in (min, max))
-        found = f"pc is {least:.3f} to {most:.3f} over {len(points):,} points of {runs} each"
+        swept = counted(len(points), "point")
+        found = f"pc is {least:.3f} to {most:.3f} over {swept} of {runs} each"
     else:
         found = f"pc = {interval(points[0], 'pc')} over {runs}"
     return Summary(
@@ -83,7 +86,7 @@ def subject(result: xr.Dataset) -> str:
         return "Geometric model"
     layers, nodes = result.attrs["n_layers"], result.attrs["n_nodes"]
     reshuffled = ", reshuffled" * (parameters_of(result).get("network") == "reshuffled")
-    return f"{layers:,} layer{'s' * (layers > 1)} of {nodes:,} nodes{reshuffled}"
+    return f"{counted(layers, 'layer')} of {counted(nodes, 'node')}{reshuffled}"
 
 
 def tables(result: xr.Dataset) -> list[Table]:
@@ -107,16 +110,25 @@ def tables(result: xr.Dataset) -> list[Table]:
 
 def findings(result: xr.Dataset) -> list[str]:
     parameters = parameters_of(result)
-    names = [
-        name for name in ("cascade", "connectivity", "attack", "coupling") if name in parameters
+    settings = {"Rule": ("cascade", "connectivity", "attack", "coupling"), "Model": MODEL_FIELDS}
+    found = [
+        f"{title}: {', '.join(fixed)}."
+        for title, names in settings.items()
+        if (fixed := [_setting(name, parameters[name]) for name in names if name in parameters])
     ]
-    fixed = ", ".join(f"{name} {parameters[name]}".removesuffix(".0") for name in names)
-    found = [f"Rule: {fixed}."] if fixed else []
     found.append(
         "pc is the least fraction kept that holds a giant component: higher is more fragile."
     )
     if lacking := int(result["n_no_giant"].values.sum()):
         found.append(_without_giant(result, lacking))
+    if empty := empty_layers(result):
+        found.append(f"These layers have no edge, so every node fails there: {listed(empty, 400)}.")
+    least_p = min(parameters["p"])
+    if 0 < least_p < 1 and (standing := int((result["pc"].values == least_p).sum())):
+        found.append(
+            f"{standing:,} of {result['pc'].size:,} runs still have a giant component at the "
+            f"smallest p, {least_p:g}, so their pc is only an upper bound. Extend p (--p) downward."
+        )
     if parameters.get("network") == "original":
         found.append("The network is fixed, so the intervals reflect the attack's randomness only.")
     if "reciprocity" in result and (result["reciprocity"].values >= HIGH_RECIPROCITY).any():
@@ -126,6 +138,10 @@ def findings(result: xr.Dataset) -> list[str]:
             "without any geometry."
         )
     return found
+
+
+def _setting(name: str, value: Any) -> str:
+    return f"{name} {as_text(value)}{' by layer' * isinstance(value, list)}"
 
 
 def _without_giant(result: xr.Dataset, lacking: int) -> str:
