@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection
 from numbers import Integral, Real
+from typing import Any
 
 
 class InputError(ValueError):
@@ -12,6 +13,11 @@ class InputError(ValueError):
 
 class JobError(RuntimeError):
     """A job that failed, was cancelled or is unfinished, or whose store is damaged."""
+
+
+def unwrapped(value: Any) -> Any:
+    """A scalar of NumPy or xarray, such as a result's `n_groups`, as the value that it holds."""
+    return value.item() if getattr(value, "shape", None) == () else value
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
@@ -30,6 +36,7 @@ def true_or_false(name: str, value: object) -> bool:
 
 def whole_number(name: str, value: object, least: int = 0, most: float = math.inf) -> int:
     """Return `value` as a plain int, if it is a whole number from `least` to `most`."""
+    value = unwrapped(value)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, Integral):
@@ -42,6 +49,7 @@ def real_number(
     name: str, value: object, least: float = -math.inf, most: float = math.inf
 ) -> float:
     """Return `value` as a plain float, if it is a finite number from `least` to `most`."""
+    value = unwrapped(value)
     if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
         raise InputError(f"{name} must be a finite number; got {value!r}.")
     _check_range(name, float(value), least, most)

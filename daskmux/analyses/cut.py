@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses.cut_rules import check_cut, chosen_step, cut_parameters
-from daskmux.analyses.earlier import ResultOrStore, check_tree, kind_of
+from daskmux.analyses.earlier import ResultOrStore, kind_of
 from daskmux.analyses.reduce import ERROR_VARIABLES, VARIABLES, tree_dims
 from daskmux.analyses.reduce import summarize as summarize
 from daskmux.analyses.reduce_stages import CUT, cut_values
@@ -19,6 +19,7 @@ from daskmux.runtime.location import Location
 from daskmux.runtime.plan import Arrays, Plan, Region, Spec, Stage, Task
 from daskmux.runtime.results import open_finished, parameters_of
 from daskmux.runtime.runner import RunOptions, execute, naming_store
+from daskmux.tree_check import check_tree
 
 _COPIED = tuple(name for name in VARIABLES if name not in (*CUT, "q_max"))
 _PARAMETERS = ("weighted", "linkage")

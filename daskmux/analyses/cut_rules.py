@@ -19,9 +19,9 @@ def cut_parameters(n_groups: object, by: object, distance: object = None) -> dic
     if len(named := [name for name, value in given.items() if value is not None]) > 1:
         raise InputError(f"A tree is cut in one way at a time; got {' and '.join(named)}.")
     if n_groups is not None:
-        return {"by": "n_groups", "at": whole_number("n_groups", _number(n_groups), 1)}
+        return {"by": "n_groups", "at": whole_number("n_groups", n_groups, 1)}
     if distance is not None:
-        return {"by": "distance", "at": real_number("distance", _number(distance), 0)}
+        return {"by": "distance", "at": real_number("distance", distance, 0)}
     return {"by": one_of("by", "q" if by is None else by, SCORES)}
 
 
@@ -41,8 +41,3 @@ def chosen_step(parameters: Mapping[str, Any], tree: Floats, scores: Mapping[str
         # Under some linkages a merge can lie lower than an earlier one, which it cannot precede.
         return int(np.sum(np.maximum.accumulate(tree[:, 2]) <= parameters["at"]))
     return trees.best_step(scores[parameters["by"]])
-
-
-def _number(value: Any) -> Any:
-    """A scalar of another result, such as its `n_groups`, counts as the number that it holds."""
-    return value.item() if getattr(value, "shape", None) == () else value

@@ -11,7 +11,7 @@ from daskmux.analyses.reciprocity import RECIPROCITY
 from daskmux.errors import InputError, real_number, whole_number
 from daskmux.kernels.embedding.chain import LEAST_BETA, MOST_BETA
 from daskmux.kernels.embedding.degrees import LEAST_GAMMA, MOST_GAMMA
-from daskmux.network import Multiplex, label_array
+from daskmux.network import Multiplex, checked_network, label_array
 from daskmux.runtime.plan import Plan, Spec, Stage, Task, Variable, spans
 from daskmux.runtime.runner import RunOptions, execute
 
@@ -62,8 +62,7 @@ def embed(
     likeliest gives the result, and the others show how far to trust it. `beta` and `gamma` are
     fitted unless given. A node gets NaN where the edges cannot place it.
     """
-    if not isinstance(net, Multiplex):
-        raise InputError(f"embed takes a Multiplex, as from dm.read; got {type(net).__name__}.")
+    checked_network(net)
     parameters = {
         "chains": whole_number("chains", chains, 1, MOST_CHAINS),
         "sweeps": whole_number("sweeps", sweeps, 4, MOST_SWEEPS),

@@ -12,7 +12,7 @@ from daskmux.analyses.entropy_batches import Probing
 from daskmux.errors import InputError, one_of, true_or_false, whole_number
 from daskmux.kernels.entropy.estimate import PROBES_PER_BLOCK
 from daskmux.kernels.entropy.layers import Layers, prepare_layers
-from daskmux.network import Multiplex, label_array
+from daskmux.network import Multiplex, checked_network, label_array
 
 METHODS = ("exact", "estimate")
 MEMORY_REMEDY = (
@@ -53,9 +53,7 @@ def probing_of(parameters: Mapping[str, Any]) -> Probing | None:
 
 def network_arrays(net: object) -> dict[str, NDArray[Any]]:
     """A job's inputs, for what should be a network."""
-    if not isinstance(net, Multiplex):
-        raise InputError(f"Expected a Multiplex, such as dm.read gives; got {type(net).__name__}.")
-    return dict(net.to_arrays())
+    return dict(checked_network(net).to_arrays())
 
 
 def usable_layers(net: Multiplex, weighted: bool) -> UsableLayers:

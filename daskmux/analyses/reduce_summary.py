@@ -6,11 +6,11 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses import entropy_wording as wording
-from daskmux.analyses.earlier import check_tree
 from daskmux.analyses.entropy_wording import counted, listed
 from daskmux.analyses.summary import Summary, Table
 from daskmux.kernels import trees
 from daskmux.runtime.results import parameters_of
+from daskmux.tree_check import check_tree
 
 NEAR = 0.01
 """A cut whose q is this close to the best is a rival to it."""

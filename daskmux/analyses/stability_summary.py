@@ -7,12 +7,12 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses import entropy_wording as wording
-from daskmux.analyses.earlier import check_tree
 from daskmux.analyses.entropy_wording import counted, listed
 from daskmux.analyses.reduce_summary import CUT_BY
 from daskmux.analyses.summary import Summary, Table
 from daskmux.kernels import trees
 from daskmux.runtime.results import parameters_of
+from daskmux.tree_check import check_tree
 
 FIRM = 0.7
 """The support from which a group is said to hold."""

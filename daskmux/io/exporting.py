@@ -17,9 +17,10 @@ from daskmux.io import tidy, writing
 from daskmux.io.newick import newick
 from daskmux.io.outputs import Location, joined, new_files, split
 from daskmux.io.sources import shown
-from daskmux.network import Multiplex
+from daskmux.network import Multiplex, checked_network
 from daskmux.network.groups import layer_groups
 from daskmux.network.labels import listed
+from daskmux.tree_check import check_tree
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
 _SUFFIXES = {
@@ -92,6 +93,8 @@ def export(
     if to.format == "newick":
         return to.write({to.name("tree", alone=True): partial(_write_tree, result)}, overwrite)
     names = _chosen(result, variables)
+    if "linkage" in names:
+        check_tree(result)
     tables = tidy.tidy_tables(result, names)
     if not variables:
         tables = _groups(result) | tables | {"about": tidy.about(result, names)}
@@ -99,7 +102,7 @@ def export(
     if not variables and "linkage" in result:
         files[to.name("tree", suffix=".nwk")] = partial(_write_tree, result)
     if not variables and net is not None and _has_groups(result):
-        files |= _network_files(net.aggregate(result["group"]), to)
+        files |= _network_files(checked_network(net).aggregate(result["group"]), to)
     return to.write(files, overwrite)
 
 
@@ -156,6 +159,7 @@ def _write_netcdf(result: xr.Dataset, path: Path) -> None:
 def _write_tree(result: xr.Dataset, path: Path) -> None:
     if "linkage" not in result:
         raise InputError("This result has no tree of layers. Only a reduction gives one.")
+    check_tree(result)
     path.write_bytes(newick(result["linkage"].values, result["layer"].values.tolist()).encode())
 
 

@@ -17,7 +17,7 @@ from daskmux.io.headers import is_number, plain, role_of
 from daskmux.io.request import Request
 from daskmux.io.sources import Source, parsing
 from daskmux.io.table import Table, compact, numbers, require_cells, text_column
-from daskmux.network import Label, Multiplex
+from daskmux.network import Label, Multiplex, checked_network
 from daskmux.network.labels import checked_labels, listed
 
 LAYERS_KEY = "multiplex_layers"
@@ -29,7 +29,7 @@ def to_networkx(net: Multiplex) -> dict[Label, Any]:
 
     A layer is a `Graph` if it is undirected, and else a `DiGraph` of the edges as listed.
     """
-    labels = np.array(net.nodes, dtype=object)
+    labels = np.array(checked_network(net).nodes, dtype=object)
     graphs = {}
     for position, (layer, directed) in enumerate(zip(net.layers, net.directed, strict=True)):
         graph = graphs[layer] = (nx.Graph if directed is False else nx.DiGraph)(name=str(layer))

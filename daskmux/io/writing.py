@@ -14,7 +14,7 @@ from daskmux.io.label_files import label_file_stem
 from daskmux.io.multinet import UNSTATED
 from daskmux.io.outputs import Location, joined, new_files, split
 from daskmux.io.sources import shown, unpacked_name
-from daskmux.network import DIRECTION_NAMES, Label, Multiplex
+from daskmux.network import DIRECTION_NAMES, Label, Multiplex, checked_network
 from daskmux.network.edges import Rows
 
 _BY_SUFFIX = {
@@ -39,8 +39,7 @@ def write(
     .xlsx, .mpx, .graphml, or config.txt for muxViz. Text may also end in .gz, .bz2 or .xz. No file
     is replaced unless `overwrite` is set, and a write that fails leaves nothing behind.
     """
-    if not isinstance(net, Multiplex):
-        raise InputError(f"write takes a Multiplex and then a path; got {type(net).__name__}.")
+    checked_network(net)
     folder, name = split(path)
     kind = _format_of(name) if format is None else one_of("format", format, _WRITERS)
     if kind in ("parquet", "excel", "muxviz") and unpacked_name(name) != name:

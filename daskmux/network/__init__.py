@@ -1,6 +1,6 @@
 """The network that every analysis works on."""
 
 from daskmux.network.labels import Label, label_array
-from daskmux.network.multiplex import DIRECTION_NAMES, Multiplex
+from daskmux.network.multiplex import DIRECTION_NAMES, Multiplex, checked_network
 
-__all__ = ["DIRECTION_NAMES", "Label", "Multiplex", "label_array"]
+__all__ = ["DIRECTION_NAMES", "Label", "Multiplex", "checked_network", "label_array"]

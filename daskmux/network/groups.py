@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.errors import InputError
+from daskmux.errors import InputError, unwrapped
 from daskmux.network.labels import Label, positions_of
 
 
@@ -18,6 +18,8 @@ def layer_groups(
     members: dict[Any, list[int]] = {}
     for position, layer in enumerate(layers):
         group = group_of.get(position, -1)
+        if not isinstance(group, str | int | float | np.number):
+            raise InputError(f"A group is a name or a number; the layer {layer!r} has {group!r}.")
         if isinstance(group, str) or group >= 0:
             members.setdefault(group, []).append(position)
         elif has_edges[position]:
@@ -33,11 +35,11 @@ def layer_groups(
 
 def _group_of(groups: Any, layers: Sequence[Label]) -> dict[int, Any]:
     if isinstance(groups, Mapping):
-        names, values = list(groups), list(groups.values())
-    elif np.ndim(groups) != 1:
+        names, values = list(groups), list(map(unwrapped, groups.values()))
+    elif np.asarray(groups, dtype=object).ndim != 1:
         raise InputError("Give one group for each layer, such as the `group` of a result.")
     else:
-        values = np.asarray(groups).tolist()
+        values = np.asarray(groups, dtype=object).tolist()
         if "layer" in getattr(groups, "coords", ()):
             names = groups["layer"]
         else:

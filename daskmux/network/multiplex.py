@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from daskmux.errors import InputError, one_of, real_number
+from daskmux.errors import InputError, one_of, real_number, unwrapped
 from daskmux.network.edges import (
     Place,
     Rows,
@@ -149,7 +149,7 @@ class Multiplex:
         """One layer's weights, with a row for each source. Symmetric if the layer is undirected."""
         from scipy.sparse import csr_array
 
-        one = self.select(layers=[layer])
+        one = self.select(layers=[unwrapped(layer)])
         rows = both_ways(one.rows(), _undirected(one.directed))
         return csr_array((rows.weight, (rows.source, rows.target)), shape=(len(self.nodes),) * 2)
 
@@ -184,10 +184,10 @@ class Multiplex:
         (with an edge in every layer kept).
         """
         if layers is not None:
-            layers = [layers] if isinstance(layers, str | int) else layers
+            layers = _as_labels(layers)
             return self._of_layers(positions_of(layers, self.layers, "layer")).select(nodes=nodes)
         if not isinstance(nodes, str):
-            return self._of_nodes(positions_of(nodes, self.nodes, "node"))
+            return self._of_nodes(positions_of(_as_labels(nodes), self.nodes, "node"))
         if one_of("nodes", nodes, ("shared", "active", "all")) == "all":
             return self
         presence = np.zeros(len(self.nodes), np.int64)
@@ -320,9 +320,20 @@ def _positions(values: ArrayLike, size: int, kind: str) -> NDArray[np.int32]:
     return array.astype(np.int32, copy=False)
 
 
+def checked_network(net: object) -> Multiplex:
+    if not isinstance(net, Multiplex):
+        raise InputError(f"Expected a Multiplex, such as dm.read gives; got {type(net).__name__}.")
+    return net
+
+
+def _as_labels(given: Any) -> Any:
+    """A lone label stands for a list of one."""
+    return [given] if isinstance(given := unwrapped(given), str | int) else given
+
+
 def _directions(directed: Any, n_layers: int) -> tuple[Direction, ...]:
     each = list(directed) if np.ndim(directed) else [directed] * n_layers
-    if len(each) != n_layers or any(direction not in DIRECTION_NAMES for direction in each):
+    if len(each) != n_layers or any(direction not in [*DIRECTION_NAMES] for direction in each):
         raise InputError(f"directed must be True, False, None or one per layer; got {directed!r}.")
     return tuple(None if direction is None else bool(direction) for direction in each)
 

@@ -18,6 +18,7 @@ from scipy.cluster.hierarchy import leaves_list
 from daskmux.errors import InputError
 from daskmux.plots.canvas import BLUE, GREY, RED, figure_for, heat_map, require, write_cells
 from daskmux.plots.labels import MOST_LABELS, Names
+from daskmux.tree_check import check_tree
 
 TREE_WIDTH, LEAST_SIDE = 1.25, 3.0
 MOST_WRITTEN = 8
@@ -105,13 +106,7 @@ class Tree:
 def cut_step(result: xr.Dataset) -> int:
     """How many merges the result's cut makes. Refuses a result that holds no whole tree."""
     require(result, "linkage", "reduce, cut, exhaustive or stability")
-    if not np.array_equal(result["layer"].values, result["other_layer"].values) or (
-        result["layer"].size != result.sizes["merge"] + 1
-    ):
-        raise InputError(
-            "The tree needs all layers of the result, in their order. To leave some out, select "
-            "them from the network and reduce that."
-        )
+    check_tree(result)
     if (group := _cut(result)).min() < 0:
         raise InputError("This result is not finished, so it has no cut yet. Resume it first.")
     return len(group) - len(np.unique(group))

@@ -52,8 +52,11 @@ def execute(
     client: "Client | None" = None,
     progress: bool | None = None,
     overwrite: bool = False,
+    **unknown: object,
 ) -> xr.Dataset:
     """Run what is left of a plan. A detached job gives an empty Dataset at once."""
+    if unknown:
+        raise TypeError(f"{plan.spec.analysis}() has no keyword argument {', '.join(unknown)}")
     overwrite = true_or_false("overwrite", overwrite)
     run = _Run(plan, preflight.choose_client(client), is_shown(progress))
     with executors.naming_lost_cluster() if run.client else nullcontext():

@@ -10,7 +10,39 @@ from daskmux.analyses.reduce import LINKAGES
 NET = dm.planted_multiplex(40, groups=2, copies=3, noise=0.2)
 
 
-@pytest.mark.parametrize("step", [dm.summarize, lambda result: dm.cut(result, n_groups=2)])
+STEPS = [
+    dm.summarize,
+    dm.plot.figures,
+    lambda result: dm.cut(result, n_groups=2),
+    lambda result: dm.export(result, "memory://moved/tree.nwk"),
+    lambda result: dm.export(result, "memory://moved/tables"),
+]
+
+
+def test_a_results_scalars_serve_as_labels_and_parameters():
+    result = dm.reduce(NET)
+    assert (NET.adjacency(result.layer[1]) != NET.adjacency("A2")).nnz == 0
+    assert NET.select(layers=result.layer[1], nodes=np.int64(3)).nodes == (3,)
+    assert dm.stability(NET, runs=result.n_groups, null_runs=0).sizes["run"] == result.n_groups
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda: NET.aggregate([["A1"], ["A2", "A3"]]),
+        lambda: NET.aggregate({"first": ["A1", "A2"]}),
+        lambda: NET.aggregate([None] * 6),
+        lambda: dm.Multiplex.from_matrices([np.eye(2)], directed={0: True}),
+        lambda: dm.to_networkx(dm.reduce(NET)),
+        lambda: dm.export(dm.reduce(NET), "memory://mistake", net="net.edges"),
+    ],
+)
+def test_a_result_or_list_in_the_wrong_place_is_named(mistake):
+    with pytest.raises(dm.InputError):
+        mistake()
+
+
+@pytest.mark.parametrize("step", STEPS)
 @pytest.mark.parametrize("analysis", [dm.reduce, lambda net: dm.stability(net, runs=1)])
 def test_layers_that_moved_are_refused(analysis, step):
     result, order = analysis(NET), [0, 3, 1, 4, 2, 5]

@@ -43,7 +43,7 @@ def embed(net: "dm.Multiplex", job: JobOptions, **parameters: Any) -> None:
 def correlation(source: str, job: JobOptions, **parameters: Any) -> None:
     """Measure how hidden coordinates depend on each other.
 
-    SOURCE is a store from `daskmux embed`, or the file from `daskmux generate --coordinates`.
+    SOURCE is a store from `daskmux embed`, or a .nc file from `daskmux generate --coordinates`.
     """
     click.get_current_context().meta["input_name"] = Path(source.split("?")[0]).stem
     job.run(dm.correlation, _open_coordinates(source), **parameters)
