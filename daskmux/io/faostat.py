@@ -26,6 +26,8 @@ _GROUPS_OF_COUNTRIES = re.compile(
     r"(africa|america|asia|europe))( \(excl.*)?$"
 )
 _GROUPS_OF_ITEMS = re.compile(r"(?i)\btotal\b|\(list\)|^crops and livestock products$")
+_RICE = re.compile(r"(?i)(husked )?rice($|,)")
+"""Rice in milled equivalent adds up the other kinds, though it has a single item's code."""
 _GROUP_CODES = {"itemcode": "", "itemcodefao": "", "itemcodecpc": "'?F"}
 """FAO numbers its groups of items from 1700 to 2199, and puts an F before them among CPC codes."""
 
@@ -139,7 +141,10 @@ def _without_aggregates(table: Table, code_prefix: str | None, request: Request)
     if "China" in areas and "China, mainland" in areas:
         groups.append("China")
     items = table.columns[_ITEM]
-    item_groups = [i for i in items.unique().drop_null().to_pylist() if _GROUPS_OF_ITEMS.search(i)]
+    names = items.unique().drop_null().to_pylist()
+    item_groups = list(filter(_GROUPS_OF_ITEMS.search, names))
+    if len(rice := list(filter(_RICE.match, names))) > 1:
+        item_groups += [name for name in rice if "milled equivalent" in name]
     if code_prefix is not None:
         pattern = rf"^{code_prefix}(1[789]|2[01])\d\d$"
         coded = items.filter(pc.match_substring_regex(table.columns[_ITEM_CODE], pattern))

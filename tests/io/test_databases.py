@@ -59,6 +59,19 @@ def test_faostat_leaves_out_totals_and_points_from_exporter_to_importer(trade, c
     assert edges(imports) == {("Wheat", "Peru", "Côte d'Ivoire"): 3}
 
 
+@pytest.mark.parametrize(
+    ("column", "codes"),
+    [("Item Code", [31, 30, 20, 1717, 2076]),
+     ("Item Code (CPC)", ["'23161.02", "'F0030", "'F0020", "'F1717", "'F2076"])],
+)  # fmt: skip
+def test_faostat_counts_no_item_twice(column, codes):
+    rice = "Rice, paddy (rice milled equivalent)"
+    items = ["Rice, milled", rice, "Bread", "Cereals, primary", "Other Meat"]
+    rows = LONG.iloc[[0] * 5].drop(columns="Item Code").assign(Item=items, **{column: codes})
+    assert dm.read(rows).layers == ("Rice, milled", "Bread")
+    assert dm.read(rows[1:]).layers == (rice, "Bread")
+
+
 # Ids, organisms, system, and MITAB's method and type. Every gene has the same symbol.
 INTERACTIONS = [
     (1, 2, 9606, 9606, "Two-hybrid", "two hybrid", "direct interaction"),
