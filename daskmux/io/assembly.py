@@ -17,6 +17,7 @@ from daskmux.io.table import Column, compact, text_column
 from daskmux.network import Multiplex
 from daskmux.network.edges import Place
 from daskmux.network.labels import counted, listed
+from daskmux.threads import in_threads
 
 
 class Edges(NamedTuple):
@@ -45,8 +46,10 @@ def assemble(
 ) -> Multiplex:
     if not len(edges.layer) and not (nodes and layers and layers.labels):
         raise InputError(f"{request.where} holds no edges.")
-    layer_ids, (layer,) = encode([edges.layer], edges.keep_text)
-    node_ids, ends = encode([edges.source, edges.target], edges.keep_text)
+    (layer_ids, (layer,)), (node_ids, ends) = in_threads(
+        lambda columns: encode(columns, edges.keep_text),
+        ([edges.layer], [edges.source, edges.target]),
+    )
     layer_labels, (layer,) = _named(layer_ids, [layer], layers, "layer", edges, request)
     node_labels, (source, target) = _named(node_ids, ends, nodes, "node", edges, request)
     stated = [layers.directed.get(id_) for id_ in layers.labels] if layers else None

@@ -16,7 +16,6 @@ from daskmux.io.headers import plain
 from daskmux.io.request import Request
 from daskmux.io.table import Sheet, Table, flags, require_cells
 from daskmux.network import Multiplex
-from daskmux.network.edges import Rows
 from daskmux.network.labels import counted, listed
 
 _SYSTEMS_BY_TYPE = {
@@ -167,8 +166,7 @@ def _network(table: Table, by: str, request: Request) -> Multiplex:
     directed = request.option("directed")
     if directed is False:
         ends = [np.minimum(*ends), np.maximum(*ends)]
-    rows = Rows(layer, ends[0], ends[1], np.ones(len(table)))
-    net = Multiplex.from_edges(*rows, nodes=nodes, layers=layers, directed=directed)
+    net = Multiplex.from_edges(layer, *ends, nodes=nodes, layers=layers, directed=directed)
     if repeats := len(table) - len(net.weight):
         request.remarks.append(
             f"Took {counted(repeats, 'repeated row')} as the same edge: weight 1."

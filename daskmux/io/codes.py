@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from daskmux.io.table import Column, compact, is_text, join, mapped
+from daskmux.network.labels import KnownLabels
 from daskmux.threads import for_each, in_threads
 
 Codes = NDArray[np.int32]
@@ -23,22 +24,23 @@ def encode(columns: Sequence[Column], keep_text: bool = False) -> tuple[list[Any
         least, most = min(span["min"] for span in spans), max(span["max"] for span in spans)
         if least >= 0 and most <= 4 * len(columns[0]) + 1000:
             return _by_lookup(columns, least, most)
-    encoded = list(in_threads(pc.dictionary_encode, columns))
+    encoded, first_rows = zip(*in_threads(_hashed, columns), strict=True)
     own_labels = [pa.chunked_array([column.chunks[-1].dictionary]) for column in encoded]
     shared = join(own_labels).combine_chunks().dictionary_encode()
     moves = np.split(np.asarray(shared.indices), np.cumsum(list(map(len, own_labels)))[:-1])
     labels = pa.chunked_array([shared.dictionary])
     labels = labels if keep_text else compact(labels)
-    order = np.argsort(
-        _first_seen(encoded, moves, len(labels)) if is_text(labels) else np.asarray(labels)
-    )
+    first_cell = np.full(len(labels), np.iinfo(np.int64).max)
+    for side, (rows, move) in enumerate(zip(first_rows, moves, strict=True)):
+        first_cell[move] = np.minimum(first_cell[move], rows * len(columns) + side)
+    order = np.argsort(first_cell if is_text(labels) else np.asarray(labels))
     position = np.empty(len(order), np.int32)
     position[order] = np.arange(len(order))
     codes = [
         mapped(column, lambda chunk, to=position[move]: to.take(chunk.indices), np.int32)  # type: ignore[misc]
         for column, move in zip(encoded, moves, strict=True)
     ]
-    return labels.take(order).to_pylist(), codes
+    return KnownLabels(labels.take(order).to_pylist()), codes
 
 
 def _by_lookup(columns: Sequence[Column], least: int, most: int) -> tuple[list[Any], list[Codes]]:
@@ -57,21 +59,21 @@ def _by_lookup(columns: Sequence[Column], least: int, most: int) -> tuple[list[A
         gapless = len(ids) == most + 1 - least
         return np.asarray(chunk) - least if gapless else position.take(chunk)
 
-    return ids.tolist(), [mapped(column, codes, np.int32) for column in columns]
+    return KnownLabels(ids.tolist()), [mapped(column, codes, np.int32) for column in columns]
 
 
-def _first_seen(encoded: Sequence[Column], moves: Sequence[Codes], n_labels: int) -> NDArray[Any]:
-    """For each label, the number of its first cell, reading the columns row by row."""
-    first = np.full(n_labels, np.iinfo(np.int64).max)
-    for side, (column, move) in enumerate(zip(encoded, moves, strict=True)):
-        # A dictionary lists its labels as first seen, so a new label is a new largest index.
-        row, seen = 0, 0
-        for chunk in column.chunks:
-            indices = np.asarray(chunk.indices)
-            if seen < len(move) and len(fresh := np.flatnonzero(indices >= seen)):
-                largest = np.maximum.accumulate(indices[fresh])
-                new = np.arange(seen, seen := largest[-1] + 1)
-                cells = (row + fresh[np.searchsorted(largest, new)]) * len(encoded) + side
-                first[move[new]] = np.minimum(first[move[new]], cells)
-            row += len(chunk)
-    return first
+def _hashed(column: Column) -> tuple[Column, NDArray[Any]]:
+    """The column as a dictionary, and the row in which each of its labels first stands."""
+    encoded = pc.dictionary_encode(column)
+    first = np.empty(len(encoded.chunks[-1].dictionary), np.int64)
+    # A dictionary lists its labels as first seen, so a new label is a new largest index.
+    row, seen = 0, 0
+    for chunk in encoded.chunks:
+        indices = np.asarray(chunk.indices)
+        if seen < len(first) and len(fresh := np.flatnonzero(indices >= seen)):
+            largest = np.maximum.accumulate(indices[fresh])
+            new = row + fresh[np.diff(largest, prepend=-1) > 0]
+            first[seen : seen + len(new)] = new
+            seen += len(new)
+        row += len(chunk)
+    return encoded, first

@@ -57,7 +57,7 @@ def _batches(
         block, comments = _blank_comments(block, layout, rule)
         columns = _parse(block, layout, keep)
         lines = _line_numbers(block, len(columns[0]), layout)
-        n_lines = len(lines) if isinstance(lines, range) else block.count(b"\n")
+        n_lines = len(lines) if isinstance(lines, range) else text.count(block, b"\n")
         if b"'" in block:
             columns = [_unescaped(column) for column in columns]
         table = Table("", (), columns, lines).without_blank_rows()
@@ -220,7 +220,7 @@ def _line_numbers(block: bytes, n_rows: int, layout: Layout) -> Lines:
     """The lines before each row. They outnumber the rows where a cell holds a line break."""
     if layout.quoted and b'"' in block:
         last_line = block[block.rfind(b"\n", 0, -1) + 1 :]
-        if n_rows < block.count(b"\n") or last_line.count(b'"') % 2:
+        if n_rows < text.count(block, b"\n") or last_line.count(b'"') % 2:
             _refuse_open_quote(block, layout)
             if len(starts := _row_starts(block, layout)) == n_rows:
                 return starts

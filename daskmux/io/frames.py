@@ -15,6 +15,7 @@ from daskmux.io.request import Request
 from daskmux.io.sources import Source, parsing
 from daskmux.io.table import Column, Sheet, Table, text_column
 from daskmux.network.labels import counted, listed
+from daskmux.threads import PIECE_ROWS, for_each
 
 _PLAIN_TYPES = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
 
@@ -26,7 +27,7 @@ def frame_sheet(frame: Any) -> Sheet:
     columns = [typed_column(frame.iloc[:, k]) for k in range(frame.shape[1])]
     named = any(isinstance(name, str) for name in frame.columns)
     header = [str(name) for name in frame.columns] if named else []
-    table = Table("The DataFrame", header, columns, np.arange(len(frame), dtype=np.uint32))
+    table = Table("The DataFrame", header, columns, range(len(frame)))
     return Sheet.of(table.without_blank_rows())
 
 
@@ -42,9 +43,10 @@ def parquet_sheet(source: Source) -> Sheet:
         names = header if keep is None else [header[position] for position in keep]
         with source.open(limits.STREAMED_BYTES) as stream, parsing(source, "Parquet"):
             found = pq.ParquetFile(stream).read(None if keep is None else set(names))
-            found.validate(full=True)
+            for_each(lambda column: column.validate(full=True), found.columns)
+            found = pa.Table.from_batches(found.to_batches(PIECE_ROWS), found.schema)
             columns = found.columns if keep is None else [found[name] for name in names]
-        rows = np.arange(1, len(found) + 1, dtype=np.uint32)
+        rows = range(1, len(found) + 1)
         yield Table(source.where, names, list(map(_plain, columns)), rows).without_blank_rows()
 
     return Sheet(source.where, header, batches)

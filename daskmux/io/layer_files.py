@@ -3,7 +3,7 @@
 import bisect
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -26,10 +26,10 @@ _PATH = re.compile(r".*[^\s.]\.(txt|edges|edgelist|csv|tsv|dat|gz|bz2|xz)", re.I
 
 def lists_files(source: Source, head: Sequence[str]) -> bool:
     """Whether this text is a list of other files."""
-    entries = _entries(enumerate(head, 1))
-    if source.name == "file_list" or not entries:
-        return bool(entries)
-    first, *rest = entries[0][1]
+    _, cells = next(_entries(enumerate(head, 1)), (0, []))
+    if source.name == "file_list" or not cells:
+        return bool(cells)
+    first, *rest = cells
     if not _PATH.fullmatch(first):
         return (
             not rest and len(first.split()) == 1 and "," not in first and _is_beside(source, first)
@@ -44,7 +44,7 @@ def _is_beside(source: Source, name: str) -> bool:
 
 def read_file_list(source: Source, request: Request) -> Multiplex:
     """Read lines of `edges`, of `edges;label;layout`, or one line of `edges;layers;layout`."""
-    entries = _entries(Lines.of(source).pairs())
+    entries = list(_entries(Lines.of(source).pairs()))
     limits.within(len(entries), limits.LAYER_FILES, "layer files", source.where)
     request.format = "muxviz" if any(len(cells) > 1 for _, cells in entries) else "multired"
 
@@ -67,12 +67,12 @@ def read_file_list(source: Source, request: Request) -> Multiplex:
     return read_layers(files, [label for _, _, label, _ in rows], nodes, request)
 
 
-def _entries(lines: Iterable[tuple[int, str]]) -> list[tuple[int, list[str]]]:
-    return [
+def _entries(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
+    return (
         (number, text.cells_of(line.strip(), _delimiter(line)))
         for number, line in lines
         if line.strip(" \t\r\n;") and not line.lstrip().startswith(("#", "sep="))
-    ]
+    )
 
 
 def _delimiter(line: str) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -33,9 +32,9 @@ class Lines:
         texts = pc.split_pattern(pa.array([whole]).cast(pa.string()), "\n").flatten()
         numbers = np.arange(1, len(texts) + 1)
         if b'"' in whole and (np.asarray(pc.count_substring(texts, '"')) % 2).any():
-            found = _LINE.findall(whole.decode())
-            starts = accumulate((line.count("\n") for line in found), initial=1)
-            texts, numbers = pa.array(found), np.fromiter(starts, int, len(found))
+            texts = pa.array(_LINE.findall(whole.decode()))
+            breaks = np.asarray(pc.count_substring(texts, "\n"))
+            numbers = np.cumsum(breaks) - breaks + 1
         lines = cls(source.where, numbers, pc.ascii_trim(texts, " \t\r\n"))
         return lines.filter(np.asarray(pc.binary_length(pc.ascii_trim(lines.texts, ",;"))) > 0)
 

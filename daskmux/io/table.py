@@ -121,13 +121,15 @@ def compact(column: Column) -> Column:
 
 def letters_at(column: Column, end: int) -> NDArray[np.uint8]:
     """The first (0) or last (-1) byte of each text cell. An empty cell gives a neighbour's."""
-    letters = [np.zeros(0, np.uint8)]
-    for chunk in column.chunks:
+
+    def letters(chunk: Any) -> Any:
         _, offsets, data = chunk.buffers()
-        if len(chunk) and data.size:
-            starts = np.frombuffer(offsets, np.int32)[chunk.offset - end :][: len(chunk)]
-            letters.append(np.frombuffer(data, np.uint8).take(starts + end, mode="clip"))
-    return np.concatenate(letters)
+        if not (len(chunk) and data.size):
+            return 0
+        starts = np.frombuffer(offsets, np.int32)[chunk.offset - end :][: len(chunk)]
+        return np.frombuffer(data, np.uint8).take(starts + end, mode="clip")
+
+    return mapped(column, letters, np.uint8)
 
 
 def mapped(column: Column, function: Callable[[Any], Any], dtype: DTypeLike) -> NDArray[Any]:

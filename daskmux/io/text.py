@@ -28,7 +28,7 @@ def blocks(source: Source, most_bytes: int, size: int | None = None) -> Generato
         whole = b"".join([rest, memoryview(block)[:end]]) if end else b""
         rest = block[end:] if end else rest + block
         limits.within(len(rest), limits.LINE_BYTES, "bytes in one line", source.where)
-        if b'"' in whole and np.count_nonzero(np.frombuffer(whole, np.uint8) == ord('"')) % 2:
+        if count(whole, b'"') % 2:
             end = whole.rfind(b"\n", 0, _last_opening_quote(whole)) + 1
             # An odd quote may be a stray one, so wait only so long for its partner.
             if len(whole) - end < limits.LINE_BYTES // 4:
@@ -37,6 +37,11 @@ def blocks(source: Source, most_bytes: int, size: int | None = None) -> Generato
             yield whole
     if rest:
         yield rest if rest.endswith(b"\n") else rest + b"\n"
+
+
+def count(block: bytes, letter: bytes) -> int:
+    """Like `bytes.count`, but many times as fast, and other threads run meanwhile."""
+    return int(letter in block and np.count_nonzero(np.frombuffer(block, np.uint8) == ord(letter)))
 
 
 def _last_opening_quote(block: bytes) -> int:

@@ -73,7 +73,7 @@ def edge_table(
 
     def merge(piece: slice) -> tuple[NDArray[Any], ...]:
         edges, order = keys.read(piece)
-        edges, weight = _add_repeats(edges, rows.weight[order])
+        edges, weight = _add_repeats(edges, rows.weight.take(order))
         if undirected.any():
             edges, weight = _join_directions(edges, weight, name_key)
         ends = _bits(edges, node_bits + 1, node_bits), _bits(edges, 1, node_bits)
@@ -107,7 +107,9 @@ class _SortedKeys:
 
         for_each(pack, pieces(n_rows))
         if not (self.packed[1:] >= self.packed[:-1]).all():
-            self.packed.sort()
+            self.packed.partition(n_rows // 2)
+            halves = np.split(self.packed, [n_rows // 2] if n_rows > PIECE_ROWS else [])
+            for_each(np.ndarray.sort, halves)
 
     def pieces(self) -> list[slice]:
         """Keys that differ only in their last bit, or in those set aside, share a piece."""

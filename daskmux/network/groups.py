@@ -20,7 +20,7 @@ def layer_groups(
         group = group_of.get(position, -1)
         if not isinstance(group, str | int | float | np.number):
             raise InputError(f"A group is a name or a number; the layer {layer!r} has {group!r}.")
-        if isinstance(group, str) or group >= 0:
+        if isinstance(group, str) or float(group) >= 0:
             members.setdefault(group, []).append(position)
         elif has_edges[position]:
             raise InputError(f"The layer {layer!r} is in no group. Select the other layers first.")

@@ -14,8 +14,14 @@ from daskmux.errors import InputError
 Label = int | str
 
 
+class KnownLabels(list[Any]):
+    """Labels that are distinct and of one type by the way they were made, so need no check."""
+
+
 def checked_labels(labels: Iterable[Any], kind: str) -> tuple[Label, ...]:
     """Return plain ints if every label is a 64-bit whole number, and else their text."""
+    if isinstance(labels, KnownLabels):
+        return tuple(labels)
     values = np.asarray(labels).tolist() if hasattr(labels, "dtype") else list(labels)
     types = set(map(type, values))
     whole = bool not in types and all(issubclass(type_, Integral) for type_ in types)
