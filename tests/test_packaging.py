@@ -32,7 +32,8 @@ def test_every_public_name_loads_and_is_documented():
 
 def test_kernels_run_with_no_folder_to_cache_in(tmp_path):
     (tmp_path / "uncached.py").write_text(
-        "from daskmux.kernels.jit import kernel\n@kernel\ndef twice(x): return 2 * x\nprint(twice(2))"
+        "from daskmux.kernels.jit import kernel\n"
+        "@kernel\ndef twice(x): return 2 * x\nprint(twice(2))"
     )
     # A file in place of each folder blocks root too, which no permission would.
     (tmp_path / "__pycache__").touch()

@@ -9,7 +9,9 @@ from tests.runtime import toy
 
 
 def toy_plan(draws):
-    plan = toy.plan(Spec("toy", {"runs": 8, "scale": 1}, {"weights": toy.WEIGHTS, "labels": toy.LABELS}))
+    plan = toy.plan(
+        Spec("toy", {"runs": 8, "scale": 1}, {"weights": toy.WEIGHTS, "labels": toy.LABELS})
+    )
     first = replace(plan.stages[0], tasks=[Task({"run": runs}) for runs in draws])
     return replace(plan, stages=[first, *plan.stages[1:]])
 

@@ -1,70 +1,24 @@
-"""The cost of starting, of worker processes, and of each task beside its kernel."""
+"""The cost of each task beside its kernel, and what that means for many workers."""
 
 import itertools
-import os
-import sys
-import tempfile
 import time
 from collections import Counter
-from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import psutil
 
 import daskmux as dm
-from benchmarks.harness import Row, case, cores, in_new_process, long_case, path_from, seconds
+from benchmarks.harness import Row, cores, long_case, path_from, seconds
+from benchmarks.interfaces import cluster
 from benchmarks.projection import Costs, efficiency
 from daskmux.analyses.registry import plan_for
 from daskmux.runtime.location import Location
 from daskmux.runtime.runner import Target, execute
 from daskmux.runtime.steps import resolve
-from tests.service.processes import serving
 
 LATENCIES = {"shared disk, 1 ms": 0.001, "object storage, 20 ms": 0.02}
 _counts = Counter()
-
-
-@case
-def start_up():
-    """The command line's fixed costs, against importing the libraries alone."""
-
-    def best(*arguments, cwd=None):
-        return min(in_new_process(arguments, cwd)[0] for _ in range(5))
-
-    heavy = "import xarray, dask.distributed"
-    yield Row("--help", best("-m", "daskmux", "--help"), best("-c", heavy), heavy)
-    noordin = path_from("DASKMUX_DATA") / "noordin/file_list"
-    command = ["-m", "daskmux", "reduce", noordin, "--quiet", "--overwrite"]
-    needed = "import click, dask.threaded, numba, scipy.cluster.hierarchy, xarray, zarr"
-    with tempfile.TemporaryDirectory() as folder:
-        in_new_process(command, folder)
-        yield Row("reduce Noordin", best(*command, cwd=folder), best("-c", needed), needed)
-
-
-@case
-def first_run():
-    """A reduction with no kernel compiled yet."""
-    with tempfile.TemporaryDirectory() as folder:
-        before = dict(os.environ)
-        os.environ["NUMBA_CACHE_DIR"] = folder
-        noordin = path_from("DASKMUX_DATA") / "noordin/file_list"
-        wall, _ = in_new_process(["-m", "daskmux", "reduce", noordin, "--quiet"], folder)
-        os.environ.clear()
-        os.environ.update(before)
-    yield Row("reduce Noordin, empty cache", wall)
-
-
-@contextmanager
-def _cluster():
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        with (
-            serving(folder / "cluster.json", "--workers", 2, stderr=sys.stderr) as server,
-            dm.connect(folder / "cluster.json") as client,
-        ):
-            yield client, psutil.Process(server.pid), folder
 
 
 def _jobs():
@@ -207,9 +161,9 @@ def _kernel_scale(job):
 @long_case
 def many_workers():
     """Each task's cost beside its kernel, and from it a projection to 10, 100 and 1,000 workers."""
-    jobs = {what: job for what, job in _jobs().items() if os.environ.get("ONLY", "") in what}
+    jobs = _jobs()
     scales = {what: _kernel_scale(job(0)) for what, job in jobs.items()}
-    with _cluster() as (client, scheduler, folder):
+    with cluster() as (client, scheduler, folder):
         client.run(_count_store_operations)
         for job in jobs.values():  # so that workers have done their imports
             _overheads(_plan(*job(0))[0], client, scheduler, folder / "warm")
@@ -219,7 +173,8 @@ def many_workers():
             steps, scale = resolve(plan), scales[what]
             note = (
                 f"{len(steps):,} tasks, the first after {planning + wait:.2f} s; for each, "
-                f"scheduler {each['scheduler'] * 1e3:.2f} ms, worker {each['worker'] * 1e3:.1f} ms, "
+                f"scheduler {each['scheduler'] * 1e3:.2f} ms, "
+                f"worker {each['worker'] * 1e3:.1f} ms, "
                 f"{each['sent'] / 1e3:.1f} kB sent, {each['written'] / 1e3:.1f} kB written, "
                 f"{each['operations']:.1f} store operations; projected efficiency"
             )
@@ -232,22 +187,3 @@ def many_workers():
                 note += f" ({store}: {', '.join(shares)})"
             kernels = scale * sum(step.task.seconds for step in steps)
             yield Row(f"{what}: {size}x, kernel time projected", kernels, note=note)
-
-
-@case
-def worker_processes():
-    """FAO on two worker processes, once they are up, against two threads."""
-    fao = dm.read(path_from("DASKMUX_DATA") / "fao/fao_trade_multiplex.edges")
-    few = fao.select(layers=fao.layers[:100])
-
-    def reduce(net, **options):
-        return seconds(lambda: dm.reduce(net, overwrite=True, progress=False, **options))
-
-    with cores(2), tempfile.TemporaryDirectory() as folder:
-        reduce(few)
-        on_threads = {"in memory": reduce(fao), "into a store": reduce(fao, store=folder)}
-    with _cluster() as (client, _, folder):
-        reduce(few, client=client)
-        for what, store in {"in memory": None, "into a store": folder / "fao"}.items():
-            on_workers = reduce(fao, client=client, store=store)
-            yield Row(f"FAO, {what}", on_workers, on_threads[what], "two threads")
