@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from daskmux.runtime.location import AT_ONCE
 from daskmux.runtime.plan import Plan
-from daskmux.runtime.steps import Read, Step, chunks_of
+from daskmux.runtime.steps import Blocks, Read, Step, chunks_of
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,11 @@ class Costs:
     """A kernel's measured time over the time that its plan expects."""
 
 
-def store_seconds(plan: Plan, step: Step, costs: Costs) -> float:
-    """A task checks its mark, reads its inputs, checks the job, writes its chunks, and marks."""
-    read, written = (
-        sum(len(list(chunks_of(block, plan.chunk_shapes[name]))) for name, block in blocks.items())
-        for blocks in (step.read.blocks if step.read else {}, step.blocks)
-    )
-    round_trips = 3 + bool(read) + math.ceil(read / AT_ONCE) + math.ceil(written / AT_ONCE)
-    return round_trips * costs.latency + (4 + read + written) * costs.per_operation
+def store_seconds(plan: Plan, blocks: Blocks, others: int, costs: Costs) -> float:
+    """The time to move the chunks of `blocks`, with so many single requests around them."""
+    count = sum(len(list(chunks_of(at, plan.chunk_shapes[name]))) for name, at in blocks.items())
+    round_trips = others + math.ceil(count / AT_ONCE)
+    return round_trips * costs.latency + (others + count) * costs.per_operation
 
 
 def efficiency(plan: Plan, steps: list[Step], costs: Costs, workers: int) -> float:
@@ -56,14 +53,22 @@ def efficiency(plan: Plan, steps: list[Step], costs: Costs, workers: int) -> flo
         step = steps[place]
         scheduler_at = max(scheduler_at, ready_at) + costs.scheduler
         began = max(scheduler_at, heapq.heappop(free))
-        ended = began + store_seconds(plan, step, costs) + step.task.seconds * costs.kernel_scale
+        # It looks for its mark, checks the job before it writes, and leaves its mark.
+        ended = (
+            began
+            + store_seconds(plan, step.blocks, 3, costs)
+            + step.task.seconds * costs.kernel_scale
+        )
         heapq.heappush(free, ended)
         for read in feeds[step]:
             waiting_for[read] -= 1
             inputs_at[read] = max(inputs_at[read], ended)
             if not waiting_for[read]:
+                # One task reads for all that share these inputs.
+                reading = store_seconds(plan, read.blocks, 1, costs)
+                heapq.heappush(free, heapq.heappop(free) + reading)
                 for reader in readers[read]:
-                    heapq.heappush(ready, (inputs_at[read], reader))
+                    heapq.heappush(ready, (inputs_at[read] + reading, reader))
     useful = sum(step.task.seconds for step in steps) * costs.kernel_scale
     finishing = (2 + math.ceil(len(steps) / 1000)) * costs.latency  # marks are listed by pages
     return useful / (workers * (max(free) + finishing))

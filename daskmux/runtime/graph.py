@@ -48,13 +48,15 @@ def build(
         nodes[key] = Task(key, function, TaskRef(context), *args)
         return key
 
-    def add_read(read: Read) -> Key:
+    def add_read(read: Read, stage: str) -> Key:
+        # A name per stage lets Dask see that its tasks share few inputs, and so spread them.
+        prefix = f"inputs_of_{stage}"
         producers = [TaskRef(keys[step]) for step in read.producers if step in pending]
         if tasks_write:
-            return add("read", tasks.read_back, read.blocks, *producers)
+            return add(prefix, tasks.read_back, read.blocks, *producers)
         is_part_stored = any(pending.get(step) is not step for step in read.producers)
         stored = sink.read(read.blocks, strict=False) if is_part_stored else {}
-        return add("read", tasks.assemble, read.blocks, stored, *producers)
+        return add(prefix, tasks.assemble, read.blocks, stored, *producers)
 
     context = (f"input-{token}", 0)
     common = tasks.Context(plan.shared, plan.variables, sink if tasks_write else None)
@@ -62,7 +64,7 @@ def build(
     nodes[context] = Task(context, _identity, DataNode(None, common))
     for step, left in pending.items():
         if step.read and step.read not in keys:
-            keys[step.read] = add_read(step.read)
+            keys[step.read] = add_read(step.read, step.stage.name)
         stage, task = step.stage, step.task
         output = Output(step.mark, left.blocks, stage.decisive, extends=left is not step)
         call = tasks.Call(stage.name, stage.function, left.region, task.args, task.memory, output)

@@ -29,6 +29,8 @@ _log = logging.getLogger("daskmux")
 _SETTINGS = {
     # Dask's value makes the C library return every array to the system, which slows kernels.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    # A stage with few tasks starts out on the worker that holds its input.
+    "distributed.scheduler.work-stealing-interval": "200ms",
     "distributed.worker.profile.enabled": False,
     "logging.distributed": "warning",
 }

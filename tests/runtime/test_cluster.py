@@ -1,5 +1,6 @@
 """The runner on worker processes: each sink, and detached jobs."""
 
+import os
 import time
 
 import dask
@@ -9,6 +10,8 @@ import xarray as xr
 
 import daskmux as dm
 from daskmux.runtime import preflight
+from daskmux.runtime.plan import Plan, Spec, Stage, Task, Variable, spans
+from daskmux.runtime.runner import execute
 from tests.runtime.toy import logged_runs, toy
 
 
@@ -21,6 +24,32 @@ def unshared(request):
 def test_every_sink_gives_the_bits_of_threads(client, tmp_path, unshared):
     for store in (None, tmp_path / "toy.zarr", unshared):
         xr.testing.assert_identical(toy(client=client, store=store), toy())
+
+
+def first(shared, region, inputs):
+    return {"first": 1.0}
+
+
+def note_process(shared, region, inputs):
+    time.sleep(0.05)
+    return {"process": [os.getpid()]}
+
+
+def total(shared, region, inputs):
+    return {"total": inputs["process"]}
+
+
+def test_tasks_that_share_an_input_spread_over_the_workers(client):
+    each = [Task({"task": span}, {"task": span}) for span in spans(8, 1)]
+    by_task = Variable(("task",), "i8", "", chunks={"task": 1})
+    stages = [
+        Stage("first", first, ("first",)),
+        Stage("note", note_process, ("process",), ("first",), each),
+        Stage("total", total, ("total",), ("process",), each),
+    ]
+    variables = {"first": Variable((), "f8", ""), "process": by_task, "total": by_task}
+    result = execute(Plan(Spec("spread", {}), {"task": 8}, variables, stages), client=client)
+    assert set(result.process.values) == set(client.run(os.getpid).values())
 
 
 def test_the_current_client_is_used(client):
