@@ -45,11 +45,16 @@ def efficiency(plan: Plan, steps: list[Step], costs: Costs, workers: int) -> flo
         if step.read:
             readers[step.read].append(place)
 
-    ready = [(costs.before, place) for place, step in enumerate(steps) if not step.read]
+    coming = [(costs.before, place) for place, step in enumerate(steps) if not step.read]
+    ready: list[tuple[float, float, int]] = []
     free, inputs_at = [0.0] * workers, defaultdict(float)
     scheduler_at = costs.before
-    while ready:
-        ready_at, place = heapq.heappop(ready)
+    while coming or ready:
+        now = max(free[0], scheduler_at, 0 if ready else coming[0][0])
+        while coming and coming[0][0] <= now:
+            ready_at, place = heapq.heappop(coming)
+            heapq.heappush(ready, (-steps[place].urgency, ready_at, place))
+        _, ready_at, place = heapq.heappop(ready)
         step = steps[place]
         scheduler_at = max(scheduler_at, ready_at) + costs.scheduler
         began = max(scheduler_at, heapq.heappop(free))
@@ -68,7 +73,7 @@ def efficiency(plan: Plan, steps: list[Step], costs: Costs, workers: int) -> flo
                 reading = store_seconds(plan, read.blocks, 1, costs)
                 heapq.heappush(free, heapq.heappop(free) + reading)
                 for reader in readers[read]:
-                    heapq.heappush(ready, (inputs_at[read] + reading, reader))
+                    heapq.heappush(coming, (inputs_at[read] + reading, reader))
     useful = sum(step.task.seconds for step in steps) * costs.kernel_scale
     finishing = (2 + math.ceil(len(steps) / 1000)) * costs.latency  # marks are listed by pages
     return useful / (workers * (max(free) + finishing))

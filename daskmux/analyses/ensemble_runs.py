@@ -14,7 +14,7 @@ from daskmux.kernels.cascades.graph import Graph, Ids, build_graph
 from daskmux.kernels.cascades.runs import Run, attacked_at, draw_reshuffle, run_attack
 from daskmux.runtime.plan import RUN, Arrays, Region, Spec
 
-SHORTEST_TASK, LONGEST_TASK = 0.1, 2.0
+SHORTEST_TASK, LONGEST_TASK = 0.1, 3.0
 NANOSECONDS_PER_EDGE = {"weak": 15, "strong": 40, "mutual": 120, "giant": 200, "model": 40}
 
 

@@ -1,5 +1,6 @@
 """Runs a graph on this process's threads, or on a Dask cluster."""
 
+import gc
 import threading
 import time
 from collections.abc import Iterator
@@ -98,10 +99,28 @@ def _keeping_failure(sink: Sink) -> Iterator[None]:
 
 
 def _submit(graph: Graph, keys: list[Any], client: "Client") -> "list[Future[Any]]":
+    # Priorities outrank the order of submission, so they must carry it.
+    turn = -time.time()
+    priorities = dict.fromkeys(graph.nodes, turn + 1)
+    priorities |= {key: turn + step.urgency for key, step in graph.steps.items()}
+    priority: Any = priorities.get
     # The input is in the graph once, on purpose: scattered data would die with its worker.
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-        futures: list[Future[Any]] = client.get(graph.nodes, keys, sync=False)
+    large_graphs = {"distributed.admin.large-graph-warning-threshold": "1TB"}
+    with dask.config.set(large_graphs), _no_collecting():
+        futures: list[Future[Any]] = client.get(graph.nodes, keys, sync=False, priority=priority)
     return futures
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """Searches for garbage would take two thirds of the time of pickling a large graph."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _is_kept(key: Any, dask_scheduler: Any) -> bool:

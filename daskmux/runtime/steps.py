@@ -43,6 +43,12 @@ class Step:
         """The name of its done mark."""
         return f"{self.name}.{self.region[RUN].stop}" if self.extendable else self.name
 
+    @property
+    def urgency(self) -> float:
+        """From 0 to 1. Short tasks go last, to fill the gaps at a job's end, and tasks that use
+        earlier results go first, so that those need not be kept."""
+        return (bool(self.read) + self.task.seconds / (1 + self.task.seconds)) / 2
+
     def over_runs(self, runs: range, plan: Plan) -> "Step":
         """A part of an extendable step."""
         region = {**self.region, RUN: runs}

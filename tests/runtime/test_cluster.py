@@ -5,8 +5,10 @@ import time
 
 import dask
 import distributed
+import numpy as np
 import pytest
 import xarray as xr
+from scipy.stats import spearmanr
 
 import daskmux as dm
 from daskmux.runtime import preflight
@@ -50,6 +52,20 @@ def test_tasks_that_share_an_input_spread_over_the_workers(client):
     variables = {"first": Variable((), "f8", ""), "process": by_task, "total": by_task}
     result = execute(Plan(Spec("spread", {}), {"task": 8}, variables, stages), client=client)
     assert set(result.process.values) == set(client.run(os.getpid).values())
+
+
+def note_time(shared, region, inputs):
+    time.sleep(0.05)
+    return {"began": [time.time()]}
+
+
+def test_long_tasks_start_first(client):
+    expected = np.random.default_rng(0).permutation(16)
+    tasks = [Task({"task": span}, seconds=expected[span.start]) for span in spans(16, 1)]
+    variables = {"began": Variable(("task",), "f8", "", chunks={"task": 1})}
+    stages = [Stage("note", note_time, ("began",), tasks=tasks)]
+    result = execute(Plan(Spec("order", {}), {"task": 16}, variables, stages), client=client)
+    assert spearmanr(expected, result.began).statistic < -0.7
 
 
 def test_the_current_client_is_used(client):
