@@ -287,10 +287,14 @@ def test_a_full_disk_is_named_and_the_job_resumes(store, monkeypatch):
     xr.testing.assert_identical(toy(store=store), toy())
 
 
-def test_a_store_that_vanishes_for_good_is_not_made_again(store):
-    threading.Timer(0.3, shutil.rmtree, [store]).start()
-    with dask.config.set({"daskmux.outage-seconds": 0.2}), pytest.raises(dm.JobError, match="gone"):
-        toy(store=store, pause=0.6)
+def test_a_store_that_vanishes_for_good_is_not_made_again(store, log):
+    with dask.config.set({"daskmux.outage-seconds": 0.2}), ThreadPoolExecutor() as pool:
+        running = pool.submit(toy, store=store, pause=1, log=log)
+        while not logged_runs(log):
+            time.sleep(0.01)
+        shutil.rmtree(store)
+        with pytest.raises(dm.JobError, match="gone"):
+            running.result()
     assert not store.exists()
 
 

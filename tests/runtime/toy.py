@@ -59,7 +59,7 @@ def draw(shared, region, inputs, log, fault, pause):
             file.write("".join(f"{run}\n" for run in runs))
     time.sleep(pause)
     if fault and 9 in runs:
-        time.sleep(0.3)
+        time.sleep(0.8)  # so that the other draws end first
         if fault == "die":
             os.kill(os.getpid(), signal.SIGKILL)
         raise {"input": InputError, "bug": ZeroDivisionError}[fault]("run 9 is cursed")
