@@ -26,6 +26,7 @@ from daskmux.errors import InputError, describe
 from daskmux.runtime.cluster import Connection
 
 _log = logging.getLogger("daskmux")
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _SETTINGS = {
     # Dask's value makes the C library return every array to the system, which slows kernels.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
@@ -182,7 +183,7 @@ async def _running(connection: Connection, workers: Workers) -> AsyncIterator[li
 
 def _stop_on_signals() -> asyncio.Event:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _SIGNALS:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     return stop
 
@@ -200,3 +201,7 @@ def _run(main: Any, purpose: str) -> None:
         raise
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"Cannot {purpose}: {describe(error.__cause__ or error)}") from None
+    finally:
+        # The loop has closed, so a further signal can only end the process.
+        for number in _SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
