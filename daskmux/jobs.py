@@ -12,10 +12,10 @@ from daskmux.analyses.registry import plan_for
 from daskmux.errors import JobError
 from daskmux.runtime import control, results
 from daskmux.runtime.layout import read_spec
-from daskmux.runtime.location import Location
+from daskmux.runtime.location import Location, naming_store
 from daskmux.runtime.plan import Spec
 from daskmux.runtime.progress import is_shown, progress_bar
-from daskmux.runtime.runner import Target, execute, naming_store
+from daskmux.runtime.runner import Target, execute
 from daskmux.runtime.status import Status, read_status
 
 if TYPE_CHECKING:

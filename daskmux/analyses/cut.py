@@ -15,10 +15,10 @@ from daskmux.analyses.reduce_stages import CUT, cut_values
 from daskmux.errors import InputError
 from daskmux.network import label_array
 from daskmux.runtime.layout import read_spec
-from daskmux.runtime.location import Location
+from daskmux.runtime.location import Location, naming_store
 from daskmux.runtime.plan import Arrays, Plan, Region, Spec, Stage, Task
 from daskmux.runtime.results import open_finished, parameters_of
-from daskmux.runtime.runner import RunOptions, execute, naming_store
+from daskmux.runtime.runner import RunOptions, execute
 from daskmux.tree_check import check_tree
 
 _COPIED = tuple(name for name in VARIABLES if name not in (*CUT, "q_max"))

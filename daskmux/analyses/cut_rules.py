@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from daskmux.arrays import Floats
 from daskmux.errors import InputError, one_of, real_number, whole_number
 from daskmux.kernels import trees
-from daskmux.kernels.entropy.layers import Floats
 
 SCORES = ("q", "silhouette")
 """The variables of a reduction whose maximum can choose the cut."""

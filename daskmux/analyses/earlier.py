@@ -5,9 +5,8 @@ from typing import Any
 
 import xarray as xr
 
-from daskmux.runtime.location import Location
+from daskmux.runtime.location import Location, naming_store
 from daskmux.runtime.results import open_finished
-from daskmux.runtime.runner import naming_store
 
 ResultOrStore = xr.Dataset | str | os.PathLike[str]
 

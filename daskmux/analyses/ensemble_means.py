@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from daskmux.analyses.ensemble_runs import Ensemble
+from daskmux.arrays import Floats
 from daskmux.runtime.plan import Arrays, Region
-
-Floats = NDArray[np.float64]
 
 CURVES = {
     "largest": "size of the largest component, as a fraction of the nodes",

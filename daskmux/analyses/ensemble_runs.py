@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from daskmux.analyses.ensemble import Point
 from daskmux.analyses.model import MOST_COPIES
+from daskmux.arrays import read_only
 from daskmux.errors import InputError
 from daskmux.kernels.cascades.graph import Graph, Ids, build_graph
 from daskmux.kernels.cascades.runs import Run, attacked_at, draw_reshuffle, run_attack
@@ -58,10 +59,7 @@ class Ensemble:
 
 
 def _ids(positions: NDArray[Any]) -> Ids:
-    """Always read-only, since a kernel is compiled anew for each kind of array."""
-    ids = positions.view(np.uint32)
-    ids.flags.writeable = False
-    return ids
+    return read_only(positions.view(np.uint32))
 
 
 def simulate(ensemble: Ensemble, region: Region, inputs: Arrays, point: Point) -> Arrays:

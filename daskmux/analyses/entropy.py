@@ -17,9 +17,10 @@ from daskmux.analyses.entropy_inputs import (
     usable_layers,
 )
 from daskmux.analyses.summary import Summary, Table
+from daskmux.arrays import Floats, Indices
 from daskmux.errors import InputError
 from daskmux.kernels.entropy.cost import entropy_cost, estimate_cost
-from daskmux.kernels.entropy.layers import Floats, Indices, Layers, Mixtures, single_layers
+from daskmux.kernels.entropy.layers import Layers, Mixtures, single_layers
 from daskmux.kernels.entropy.uncertainty import standard_error
 from daskmux.network import Multiplex
 from daskmux.runtime.plan import Arrays, Plan, Region, Spec, Stage, Task, Variable

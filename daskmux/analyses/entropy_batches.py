@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from daskmux.arrays import Floats, Indices
 from daskmux.kernels.entropy.estimate import PROBES_PER_BLOCK, entropy_samples
 from daskmux.kernels.entropy.exact import entropies
-from daskmux.kernels.entropy.layers import Floats, Indices, Layers, Mixtures
+from daskmux.kernels.entropy.layers import Layers, Mixtures
 from daskmux.runtime.plan import Arrays, Region, Stage, Task, Variable, spans
 
 TASK_SECONDS = 0.1

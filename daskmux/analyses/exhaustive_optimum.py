@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from daskmux.analyses.extension import Extension
+from daskmux.arrays import Floats
 from daskmux.kernels import trees
-from daskmux.kernels.entropy.layers import Floats
 from daskmux.kernels.partitions import optimum
 from daskmux.runtime.plan import Arrays, Region, Stage, Task, Variable, spans
 

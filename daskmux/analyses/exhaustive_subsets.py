@@ -6,10 +6,11 @@ import numpy as np
 
 from daskmux.analyses.entropy_batches import HasLayers, task_count
 from daskmux.analyses.extension import Extension
+from daskmux.arrays import Floats
 from daskmux.kernels import trees
 from daskmux.kernels.entropy.cost import entropy_cost, rough_seconds
 from daskmux.kernels.entropy.exact import entropies
-from daskmux.kernels.entropy.layers import Floats, Layers, merged_subsets
+from daskmux.kernels.entropy.layers import Layers, merged_subsets
 from daskmux.kernels.partitions import layer_bits, members
 from daskmux.runtime.plan import Arrays, Region, Stage, Task, Variable, spans
 

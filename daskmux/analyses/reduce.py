@@ -18,9 +18,10 @@ from daskmux.analyses.entropy_inputs import (
 )
 from daskmux.analyses.reduce_given import given_distances
 from daskmux.analyses.reduce_summary import summarize as summarize
+from daskmux.arrays import Floats
 from daskmux.errors import InputError, one_of
 from daskmux.kernels import trees
-from daskmux.kernels.entropy.layers import Floats, Layers
+from daskmux.kernels.entropy.layers import Layers
 from daskmux.kernels.entropy.reduction import reduction_cost
 from daskmux.network import Multiplex, label_array
 from daskmux.runtime.plan import Plan, Spec, Variable

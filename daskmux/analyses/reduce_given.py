@@ -10,8 +10,8 @@ import xarray as xr
 
 from daskmux.analyses.earlier import opened
 from daskmux.analyses.entropy_wording import listed
+from daskmux.arrays import Floats
 from daskmux.errors import InputError
-from daskmux.kernels.entropy.layers import Floats
 from daskmux.network import Multiplex
 
 TOLERANCE = 1e-8

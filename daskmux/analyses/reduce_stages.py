@@ -9,18 +9,12 @@ from scipy.spatial.distance import squareform
 
 from daskmux.analyses.entropy import choose_layers
 from daskmux.analyses.entropy_batches import Batches, HasLayers
+from daskmux.arrays import Floats, Indices
 from daskmux.errors import InputError
 from daskmux.kernels import trees
 from daskmux.kernels.entropy import distance as pairs
 from daskmux.kernels.entropy import uncertainty
-from daskmux.kernels.entropy.layers import (
-    Floats,
-    Indices,
-    Layers,
-    Mixtures,
-    even_pairs,
-    merged_groups,
-)
+from daskmux.kernels.entropy.layers import Layers, Mixtures, even_pairs, merged_groups
 from daskmux.kernels.entropy.recompute import recomputed_tree
 from daskmux.runtime.plan import Arrays, Region, Stage, Task
 

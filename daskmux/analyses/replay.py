@@ -22,9 +22,8 @@ from daskmux.kernels.cascades.runs import draw_reshuffle
 from daskmux.network import Label, Multiplex
 from daskmux.network.labels import listed
 from daskmux.runtime.layout import read_spec
-from daskmux.runtime.location import Location
+from daskmux.runtime.location import Location, naming_store
 from daskmux.runtime.plan import Spec
-from daskmux.runtime.runner import naming_store
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,9 +11,10 @@ from scipy.spatial.distance import squareform
 from daskmux.analyses.cut_rules import chosen_step
 from daskmux.analyses.reduce_stages import LEAST_ENTROPY
 from daskmux.analyses.stability_samples import Sampler
+from daskmux.arrays import Floats, Indices
 from daskmux.kernels import trees
 from daskmux.kernels.entropy.exact import entropies
-from daskmux.kernels.entropy.layers import Floats, Indices, Layers, merged_groups
+from daskmux.kernels.entropy.layers import Layers, merged_groups
 from daskmux.kernels.entropy.recompute import recomputed_tree
 from daskmux.kernels.entropy.reduction import condensed_distances, layer_entropies
 from daskmux.runtime.plan import RUN, Arrays, Region

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from daskmux.arrays import Floats
 from daskmux.kernels.jit import inline, lean_kernel
 
 K = 3
@@ -19,7 +20,6 @@ ROUNDING = 1 << 13
 JITTER = 1 << 32
 """Tied values are scattered over this many ticks, 4e-9 of the circle."""
 
-Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 

@@ -5,13 +5,10 @@ steps 0 to M - 1, with M - s groups each.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 
+from daskmux.arrays import Floats, Indices
 from daskmux.kernels.jit import kernel
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
 
 LINKAGES = ("ward", "average", "complete", "single", "weighted", "centroid", "median")
 TIE = 1e-8

@@ -10,16 +10,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import NDArray
 
+from daskmux.arrays import Floats
 from daskmux.errors import InputError, one_of
 from daskmux.network import Label, Multiplex
 from daskmux.network.labels import positions_of
 from daskmux.plots import canvas
 from daskmux.plots.canvas import BLUE, GREY, PALE, Style, axes_for, require
 from daskmux.plots.labels import literal
-
-Floats = NDArray[np.float64]
 
 SIDES = ("out", "in")
 QUARTERS = ("0", "π/2", "π", "3π/2", "2π")

@@ -13,7 +13,7 @@ from zarr.storage import MemoryStore, StorePath
 
 from daskmux.errors import JobError
 from daskmux.runtime.location import Location
-from daskmux.runtime.steps import Block, chunks_of, slices
+from daskmux.runtime.steps import Block, Blocks, chunks_of, slices
 
 _KEYS_PER_CHECK = 64
 
@@ -50,6 +50,18 @@ class StoredArray:
         metadata: Any = dict(self.metadata)
         # Otherwise Zarr drops a chunk of fill values, and a lost chunk could not be told from it.
         return zarr.Array(zarr.AsyncArray(metadata, place, {"write_empty_chunks": True}))
+
+
+def keys_of(variables: Mapping[str, StoredArray], blocks: Blocks) -> list[str]:
+    return [key for name, block in blocks.items() for key in variables[name].keys(block)]
+
+
+def read_blocks(
+    location: Location, variables: Mapping[str, StoredArray], blocks: Blocks, *, strict: bool = True
+) -> dict[str, NDArray[Any]]:
+    """Fetch the chunks of all the blocks together, and decode them."""
+    chunks = fetch(location, keys_of(variables, blocks), strict=strict)
+    return {name: variables[name].decode(block, chunks) for name, block in blocks.items()}
 
 
 def is_intact(chunk: bytes | None) -> bool:

@@ -4,7 +4,16 @@ import asyncio
 import json
 import os
 import re
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Mapping, Sequence
+from collections.abc import (
+    AsyncIterator,
+    Callable,
+    Coroutine,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +24,7 @@ from zarr.core.buffer import default_buffer_prototype
 from zarr.core.sync import sync
 from zarr.storage import FsspecStore, LocalStore
 
-from daskmux.errors import InputError, without_secrets
+from daskmux.errors import InputError, JobError, describe, without_secrets
 
 Item = TypeVar("Item")
 AT_ONCE = 64
@@ -96,6 +105,17 @@ class Location:
         except FileNotFoundError:
             return None
         return None if found is None else found.to_bytes()
+
+
+@contextmanager
+def naming_store(location: Location) -> Iterator[None]:
+    """Turn a backend's refusal (no permission, no server, no credentials) into a plain error."""
+    try:
+        yield
+    except (InputError, JobError):
+        raise
+    except Exception as error:
+        raise InputError(f"Cannot use the store {location}: {describe(error)}") from error
 
 
 def _absolute(path: str) -> str:

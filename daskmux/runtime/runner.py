@@ -1,8 +1,8 @@
 """The one runner: every analysis hands it a plan, and gets a Dataset back."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypedDict
 
@@ -10,11 +10,11 @@ import dask.config
 import xarray as xr
 from dask.utils import format_bytes
 
-from daskmux.errors import InputError, JobError, describe, true_or_false
+from daskmux.errors import InputError, true_or_false
 from daskmux.runtime import control, executors, graph, preflight, resources, results
 from daskmux.runtime import store as stores
 from daskmux.runtime.layout import lay_out
-from daskmux.runtime.location import Location
+from daskmux.runtime.location import Location, naming_store
 from daskmux.runtime.plan import RUNS, Plan, Spec
 from daskmux.runtime.progress import is_shown, progress_bar, tell
 from daskmux.runtime.sinks import Ending, MemorySink, Sink
@@ -168,14 +168,3 @@ class _Run:
         sink = replace(opened.sink, most_starts=max(1, most_starts))
         built = graph.build(self.plan, opened.pending, sink, opened.ending, tasks_write=True)
         executors.detach(built, sink, self.client)
-
-
-@contextmanager
-def naming_store(location: Location) -> Iterator[None]:
-    """Turn a backend's refusal (no permission, no server, no credentials) into a plain error."""
-    try:
-        yield
-    except (InputError, JobError):
-        raise
-    except Exception as error:
-        raise InputError(f"Cannot use the store {location}: {describe(error)}") from error

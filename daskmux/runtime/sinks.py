@@ -13,7 +13,7 @@ import tenacity
 
 from daskmux.errors import InputError, JobError, describe
 from daskmux.runtime import control
-from daskmux.runtime.chunks import StoredArray, fetch
+from daskmux.runtime.chunks import StoredArray, fetch, read_blocks
 from daskmux.runtime.layout import ROOT
 from daskmux.runtime.location import Location
 from daskmux.runtime.plan import Arrays, Plan
@@ -88,11 +88,11 @@ class MemorySink:
 def _may_pass(error: BaseException) -> bool:
     """Whether an error of the store may be an outage. Each backend has its own kinds."""
     lasting = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)
-    return not (
-        not isinstance(error, Exception)
-        or isinstance(error, JobError | InputError | PermissionError)
-        or (isinstance(error, OSError) and error.errno in lasting)
-    )
+    if isinstance(error, JobError | InputError | PermissionError):
+        return False
+    if isinstance(error, OSError):
+        return error.errno not in lasting
+    return isinstance(error, Exception)
 
 
 def _patient(
@@ -169,8 +169,7 @@ class StoreSink:
     @_patient
     def read(self, blocks: Blocks, *, strict: bool = True) -> Arrays:
         control.check_wanted(self.location, self.state)
-        chunks = fetch(self.location, self._keys(blocks), strict=strict)
-        return {name: self.variables[name].decode(block, chunks) for name, block in blocks.items()}
+        return read_blocks(self.location, self.variables, blocks, strict=strict)
 
     @_patient
     def write(self, output: Output, arrays: Arrays) -> None:
@@ -179,7 +178,8 @@ class StoreSink:
         for name, block in output.blocks.items():
             stored = self.variables[name]
             # Only the first chunk along `run` can hold earlier runs, so others may be absent.
-            earlier = fetch(self.location, stored.keys(block) * output.extends, strict=False)
+            keys = stored.keys(block) if output.extends else []
+            earlier = fetch(self.location, keys, strict=False)
             chunks |= stored.encode(block, arrays[name], earlier)
         self.location.put(chunks, only_if_absent=output.decisive)
         self.location.put({f"{control.DONE}/{output.mark}": b"done"})
@@ -193,9 +193,6 @@ class StoreSink:
             )
         self.location.put({ROOT: ending.root})
         self.location.delete_folder(control.STARTS)
-
-    def _keys(self, blocks: Blocks) -> list[str]:
-        return [key for name, block in blocks.items() for key in self.variables[name].keys(block)]
 
 
 def dead_workers_error(stage: str) -> JobError:

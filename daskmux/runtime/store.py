@@ -9,7 +9,7 @@ from typing import Any
 
 from daskmux.errors import InputError
 from daskmux.runtime import control
-from daskmux.runtime.chunks import damaged_among, fetch
+from daskmux.runtime.chunks import damaged_among, keys_of, read_blocks
 from daskmux.runtime.layout import (
     GROUPS,
     ROOT,
@@ -97,9 +97,8 @@ def open_for(
     pending, stale = _survey(location, layout, plan, steps)
     if is_extended:
         # Means over fewer runs must not be read as part of the extended result.
-        stale += [
-            key for step, left in pending.items() if left is step for key in _keys(layout, step)
-        ]
+        redone = [step for step, left in pending.items() if left is step]
+        stale += [key for step in redone for key in keys_of(layout.variables, step.blocks)]
     state.write(location)
     control.beat(location)
     with control.beating(location, control.beat_seconds()):
@@ -133,9 +132,8 @@ def copy_runs(location: Location, plan: Plan, steps: Sequence[Step], into: Memor
     done = set()
     for step in steps:
         if step.extendable and max(runs_done.get(step.name, [0])) >= step.region[RUN].stop:
-            chunks = fetch(location, _keys(layout, step))
-            for name, block in step.blocks.items():
-                into.arrays[name][slices(block)] = layout.variables[name].decode(block, chunks)
+            for name, values in read_blocks(location, layout.variables, step.blocks).items():
+                into.arrays[name][slices(step.blocks[name])] = values
             done.add(step)
     return done
 
@@ -188,9 +186,9 @@ def _survey(
 
     def kept_keys(step: Step, left: Step | None) -> list[str]:
         if left is None:
-            return _keys(layout, step)
+            return keys_of(layout.variables, step.blocks)
         kept = range(step.region[RUN].start, left.region[RUN].start)
-        return _keys(layout, step.over_runs(kept, plan))
+        return keys_of(layout.variables, step.over_runs(kept, plan).blocks)
 
     parts = {step: part_left(step) for step in steps}
     kept = {step: kept_keys(step, left) for step, left in parts.items() if left is not step}
@@ -202,7 +200,3 @@ def _survey(
             earlier = [f"{step.name}.{stop}" for stop in runs_done.get(step.name, [])]
             stale += [f"{control.DONE}/{mark}" for mark in (step.mark, *earlier)]
     return {step: left for step, left in parts.items() if left}, stale + sorted(damaged)
-
-
-def _keys(layout: Layout, step: Step) -> list[str]:
-    return [key for name, at in step.blocks.items() for key in layout.variables[name].keys(at)]

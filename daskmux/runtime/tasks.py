@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import daskmux
+from daskmux.arrays import read_only
 from daskmux.errors import InputError, JobError, describe
 from daskmux.runtime import resources
 from daskmux.runtime.plan import Arrays, Region, Variable
@@ -66,7 +67,7 @@ def compute(context: Context, call: Call, inputs: Arrays | None = None) -> Piece
         raise JobError(
             f"A worker has daskmux {daskmux.__version__}, and the job needs {context.version}."
         )
-    given = {name: _read_only(values) for name, values in (inputs or {}).items()}
+    given = {name: read_only(values) for name, values in (inputs or {}).items()}
     with _naming_stage(call.stage), resources.reserved(call.memory):
         returned = call.function(context.shared, call.region, given, *call.args)
         arrays = {}
@@ -110,9 +111,3 @@ def _overlap(block: Block, other: Block) -> tuple[slice, ...]:
 
 def _shape(block: Block) -> tuple[int, ...]:
     return tuple(map(len, block))
-
-
-def _read_only(values: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
-    view = values.view()
-    view.flags.writeable = False
-    return view

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.csgraph import connected_components
 
+from daskmux.arrays import Floats
 from daskmux.kernels.embedding.arcs import cheapest
 from daskmux.kernels.embedding.graph import SplitGraph
 
@@ -16,8 +17,6 @@ FEWEST_CLUSTERS = 100
 VECTORS = 4
 MOST_PRODUCTS = 2000
 SMOOTHING_FLOOR = 1 / 128
-
-Floats = NDArray[np.float64]
 
 
 def spectral_order(graph: SplitGraph, rng: np.random.Generator) -> NDArray[np.int64]:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from daskmux.arrays import Floats
 from daskmux.kernels.entropy.lapack import blas, lapack
-from daskmux.kernels.entropy.layers import Floats
 
 BANDWIDTH = 96
 

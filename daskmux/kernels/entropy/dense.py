@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from daskmux.arrays import Floats, Indices
 from daskmux.kernels.entropy.lanes import (
     LANES,
     aligned_zeros,
@@ -21,7 +22,7 @@ from daskmux.kernels.entropy.lanes import (
     store,
     total,
 )
-from daskmux.kernels.entropy.layers import Floats, Indices, Layers, Mixtures
+from daskmux.kernels.entropy.layers import Layers, Mixtures
 from daskmux.kernels.entropy.quadrature import RESOLVENT_SHIFTS, resolvent_rule
 from daskmux.kernels.jit import inline, kernel
 

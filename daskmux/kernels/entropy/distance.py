@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from daskmux.arrays import Floats, Indices
 from daskmux.kernels.entropy.exact import entropies
-from daskmux.kernels.entropy.layers import Floats, Indices, Layers, even_pairs
+from daskmux.kernels.entropy.layers import Layers, even_pairs
 from daskmux.kernels.jit import kernel
 
 SAME_DENSITY = 1e-12

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from daskmux.arrays import Floats
 from daskmux.kernels.entropy.dense import dense_entropies
 from daskmux.kernels.entropy.lanes import LANES, aligned_zeros, load, splat, splat_at, store
-from daskmux.kernels.entropy.layers import Floats, Layers, Mixtures, mixed_graph
+from daskmux.kernels.entropy.layers import Layers, Mixtures, mixed_graph
 from daskmux.kernels.entropy.quadrature import resolvent_rule
 from daskmux.kernels.jit import kernel
 from daskmux.kernels.streams import stream

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from daskmux.arrays import Floats
 from daskmux.kernels.entropy.band import band_log_determinants
 from daskmux.kernels.entropy.components import split_components
 from daskmux.kernels.entropy.cost import band_is_better, edge_counts, most_unexamined_nodes
 from daskmux.kernels.entropy.dense import dense_entropies
-from daskmux.kernels.entropy.layers import Floats, Layers, Mixtures, mixed_graph, single_layers
+from daskmux.kernels.entropy.layers import Layers, Mixtures, mixed_graph, single_layers
 from daskmux.kernels.entropy.ordering import order_elimination
 from daskmux.kernels.entropy.quadrature import log_determinant_rule
 from daskmux.kernels.entropy.sparse import sparse_log_determinants

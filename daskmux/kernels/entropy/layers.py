@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
+from daskmux.arrays import Floats, Indices, read_only
 
 
 class Layers(NamedTuple):
@@ -34,9 +33,7 @@ class Layers(NamedTuple):
 
     def read_only(self) -> Self:
         """The one form that kernels are compiled for, also after a trip to a worker."""
-        views: list[Any] = [array.view() for array in self[1:]]
-        for view in views:
-            view.flags.writeable = False
+        views: list[Any] = [read_only(array) for array in self[1:]]
         return type(self)(self.n_nodes, *views)
 
 

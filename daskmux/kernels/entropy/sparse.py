@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from daskmux.arrays import Floats
 from daskmux.kernels.entropy.lanes import LANES, aligned_zeros, load, splat, splat_at, store
 from daskmux.kernels.entropy.lapack import lapack
-from daskmux.kernels.entropy.layers import Floats
 from daskmux.kernels.entropy.ordering import Elimination
 from daskmux.kernels.jit import fast_kernel, kernel
 

@@ -4,12 +4,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from daskmux.arrays import Floats
 from daskmux.kernels.draws import State, first_state, uniform
 from daskmux.kernels.jit import inline, kernel
-
-Floats = NDArray[np.float64]
 
 OUT, IN = 0, 1
 LOG_KAPPA_STEP = 1 / 16

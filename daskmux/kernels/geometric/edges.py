@@ -11,10 +11,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from daskmux.arrays import Floats
 from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.draws import State, first_state, uniform
 from daskmux.kernels.geometric.bands import BANDS, Bands, Ints, bits_of, sort_into_bands
-from daskmux.kernels.geometric.coordinates import IN, OUT, Coordinates, Floats
+from daskmux.kernels.geometric.coordinates import IN, OUT, Coordinates
 from daskmux.kernels.jit import inline, kernel
 
 Keys = NDArray[np.int64]

@@ -4,17 +4,8 @@ A subset's place in the table is its bit mask, with the first layer as the highe
 is written as each layer's group, with groups numbered in order of their first layer.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
-
-
-def read_only(values: NDArray[Any]) -> NDArray[Any]:
-    """A contiguous view that cannot be written, so that a kernel compiles for one kind of array."""
-    view = np.ascontiguousarray(values).view()
-    view.flags.writeable = False
-    return view
 
 
 def members(subsets: NDArray[np.int64], n_layers: int) -> NDArray[np.bool_]:

@@ -15,10 +15,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from daskmux.arrays import Floats, read_only
 from daskmux.kernels.jit import kernel
-from daskmux.kernels.partitions import read_only
-
-Floats = NDArray[np.float64]
 
 _TOTAL, _HIGH_WORD, _LOW_WORD = range(3)
 _LAYERS_IN_HIGH_WORD = 17
