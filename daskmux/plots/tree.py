@@ -95,12 +95,11 @@ class Tree:
         fig = figure_for(fig, (max(width, 5.6), upper + lower))
         rows = fig.add_gridspec(2, height_ratios=[upper, lower])
         above, below = fig.add_subfigure(rows[0]), fig.add_subfigure(rows[1])
-        axes = above.subplot_mosaic(
-            [[".", "key"], ["tree", "matrix"]],
-            width_ratios=[TREE_WIDTH + max(0, 5.6 - width), self.side],
-            height_ratios=[0.11, self.side],
-        )
-        return fig, axes["tree"], axes["matrix"], axes["key"], below
+        widths = [TREE_WIDTH + max(0, 5.6 - width), self.side]
+        beside, matrix = above.subplots(1, 2, width_ratios=widths)
+        # Not a row of the grid: beside a tall matrix, so thin a row aborts the layout's solver.
+        key = matrix.inset_axes((0, 1 + 0.12 / self.side, 1, 0.11 / self.side))
+        return fig, beside, matrix, key, below
 
 
 def cut_step(result: xr.Dataset) -> int:

@@ -3,6 +3,8 @@
 import io
 import itertools
 import logging
+import subprocess
+import sys
 from unittest.mock import patch
 from xml.etree import ElementTree
 
@@ -14,6 +16,7 @@ from matplotlib.text import Text
 import daskmux as dm
 from daskmux.plots import labels
 from tests.plots.results import AWKWARD, LONG, MAKERS, patchy, planted, result
+from tests.service.processes import ROOT
 
 # Matplotlib 3.10 calls pyparsing by its old names.
 pytestmark = pytest.mark.filterwarnings("error", r"ignore:'\w+' (argument is )?deprecated")
@@ -75,6 +78,25 @@ def test_figures_that_no_report_has_are_legible():
     poster = dm.plot.reduction(result("364 layers"), most_labels=364)
     assert faults(poster) == []
     assert drawn_texts(poster) >= set(result("364 layers").layer.values)
+
+
+SOLVE_AGAIN = """
+import kiwisolver
+from matplotlib._constrained_layout import make_layoutgrids
+import daskmux as dm
+from tests.plots.results import result
+poster, kept = dm.plot.reduction(result("364 layers"), most_labels=364), []
+for count in range(300):
+    kept.append([kiwisolver.Variable() for _ in range(count % 60)][::2])
+    make_layoutgrids(poster, None)
+"""
+
+
+@pytest.mark.slow
+def test_a_poster_never_aborts_the_layout_solver():
+    """The solver's path depends on memory addresses, and its failure ends the whole process."""
+    ran = subprocess.run([sys.executable, "-c", SOLVE_AGAIN], cwd=ROOT, capture_output=True)
+    assert ran.returncode == 0, ran.stderr
 
 
 @pytest.mark.slow
