@@ -11,10 +11,10 @@ from scipy import sparse
 
 import daskmux as dm
 from benchmarks.harness import Row, case, cores, in_new_process, long_case, path_from, seconds
-from daskmux.analyses.entropy_inputs import usable_layers
+from daskmux.analyses.reduction.inputs import usable_layers
 from daskmux.kernels import trees
 from daskmux.kernels.entropy.reduction import layer_entropies
-from tests.entropy import graphs, reference
+from tests.analyses.reduction import graphs, reference
 
 
 def data_file(name: str) -> Path:
@@ -210,7 +210,7 @@ def reduce_estimate() -> Iterator[Row]:
     """In a new process, on all cores, start-up and generating the network included."""
     warm_up()
     script = (
-        "import sys, numpy, daskmux; from tests.entropy import graphs;"
+        "import sys, numpy, daskmux; from tests.analyses.reduction import graphs;"
         "rng = numpy.random.default_rng(0);"
         "layers = (graphs.random_graph(int(sys.argv[1]), 6, rng) for _ in range(4));"
         "daskmux.reduce(graphs.multiplex(*layers), method='estimate')"

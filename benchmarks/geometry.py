@@ -17,8 +17,8 @@ import xarray as xr
 import daskmux as dm
 from benchmarks.harness import Row, case, cores, in_new_process, long_case, path_from, seconds
 from daskmux.kernels.embedding.graph import split_graph
-from tests.geometry.networks import PEER_ERRORS, from_file, from_model, one_layer
-from tests.geometry.reference import angles_of, kraskov_by_tree, mean_error
+from tests.analyses.geometry.networks import PEER_ERRORS, from_file, from_model, one_layer
+from tests.analyses.geometry.reference import angles_of, kraskov_by_tree, mean_error
 
 
 def _embedded(net: dm.Multiplex) -> tuple[xr.Dataset, float]:

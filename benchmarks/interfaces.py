@@ -11,7 +11,7 @@ import psutil
 
 import daskmux as dm
 from benchmarks.harness import Row, case, cores, in_new_process, long_case, path_from, seconds
-from tests.service.processes import serving
+from tests.cluster.processes import serving
 
 
 @case

@@ -13,7 +13,7 @@ from scipy.cluster import hierarchy
 
 import daskmux as dm
 from benchmarks.harness import Row, case, in_new_process, path_from, seconds
-from daskmux.plots.canvas import off_screen
+from daskmux.plot.canvas import off_screen
 
 IMPORTS = "import matplotlib.figure, scipy.cluster.hierarchy, xarray, zarr"
 

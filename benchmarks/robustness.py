@@ -10,7 +10,7 @@ import numpy as np
 
 import daskmux as dm
 from benchmarks.harness import Row, Skip, case, cores, in_new_process, long_case, seconds
-from tests.robustness import scipy_loops
+from tests.analyses.robustness import scipy_loops
 
 LOOP = "loop over SciPy's connected_components"
 RULES = [
@@ -159,7 +159,7 @@ def curves_million():
 _TIMED_SWEEP = """
 import pathlib, sys, time
 import daskmux as dm
-from daskmux.analyses import ensemble_plan
+from daskmux.analyses.robustness import plan as ensemble_plan
 
 def timed(*arguments, simulate=ensemble_plan.simulate):
     began = time.thread_time()

@@ -15,11 +15,11 @@ from sklearn.metrics import adjusted_rand_score
 import daskmux as dm
 from benchmarks.entropy import data_file, numpy_loop
 from benchmarks.harness import Row, case, cores, in_new_process, long_case, seconds
-from daskmux.analyses.stability_samples import Sampler
+from daskmux.analyses.stability.samples import Sampler
 from daskmux.kernels.partitions import counting, landscape, members, optimum, tally
-from tests.entropy import graphs
-from tests.entropy import reference as plain
-from tests.search import networks, reference
+from tests.analyses.exhaustive import reference
+from tests.analyses.reduction import graphs, networks
+from tests.analyses.reduction import reference as plain
 
 GENERATOR_SAMPLE = 1_000_000
 TEXTBOOK_LAYERS = 12

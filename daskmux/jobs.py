@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import xarray as xr
 
-from daskmux.analyses.registry import plan_for
+from daskmux.analyses.registry import analysis_named
 from daskmux.errors import JobError
 from daskmux.runtime import control, results
 from daskmux.runtime.layout import read_spec
@@ -113,7 +113,9 @@ class Job:
         `detach`. So `job.resume().result()` is the finished result either way.
         """
         target = Target(lambda spec: self.store, detach)
-        execute(plan_for(self.spec), store=target, client=client, progress=progress)
+        spec = self.spec
+        plan = analysis_named(spec.analysis).plan(spec)
+        execute(plan, store=target, client=client, progress=progress)
         return self
 
     def __repr__(self) -> str:

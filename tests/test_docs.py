@@ -43,4 +43,4 @@ def test_the_reference_lists_every_command():
     from daskmux.cli import main
 
     reference = (ROOT / "docs/reference.md").read_text()
-    assert [name for name in main.commands if f"`daskmux {name}" not in reference] == []
+    assert [name for name in main.list_commands(None) if f"`daskmux {name}" not in reference] == []

@@ -1,1 +1,1 @@
-"""One module per analysis: its parameters, variables, tasks and summary."""
+"""One folder for each family of analyses, with their records in its `__init__.py`."""

@@ -1,42 +1,31 @@
-"""Finds an analysis by the name in a result or a store."""
+"""The table of analyses."""
 
 from importlib import import_module
-from types import ModuleType
 
-import xarray as xr
-
-from daskmux.analyses.summary import Summary
+from daskmux.analyses.record import Analysis
 from daskmux.errors import InputError
-from daskmux.runtime.plan import Plan, Spec
 
-_MODULES = {
-    "compare": "compare",
-    "correlation": "correlation",
-    "cut": "cut",
-    "embed": "embed",
-    "entropy": "entropy",
-    "exhaustive": "exhaustive",
-    "reduce": "reduce",
-    "reshuffle_test": "reshuffle",
-    "robustness": "robustness",
-    "stability": "stability",
-}
+TABLE = [
+    "daskmux.analyses.reduction",
+    "daskmux.analyses.exhaustive",
+    "daskmux.analyses.stability",
+    "daskmux.analyses.layers",
+    "daskmux.analyses.cohorts",
+    "daskmux.analyses.robustness",
+    "daskmux.analyses.geometry",
+    "daskmux.analyses.custom",
+]
+"""The modules that hold records."""
 
 
-def summarize(result: xr.Dataset) -> Summary:
-    """Say in plain words what a result shows, as the command line does. Print it to read it."""
-    if "analysis" not in getattr(result, "attrs", {}):
-        raise InputError("This is not a result of daskmux: it has no `analysis` attribute.")
-    summary: Summary = _module(result.attrs["analysis"]).summarize(result)
-    return summary
+def all_analyses() -> dict[str, Analysis]:
+    """Every record, by name."""
+    members = [member for module in TABLE for member in vars(import_module(module)).values()]
+    return {member.name: member for member in members if isinstance(member, Analysis)}
 
 
-def plan_for(spec: Spec) -> Plan:
-    plan: Plan = _module(spec.analysis).plan(spec)
-    return plan
-
-
-def _module(analysis: str) -> ModuleType:
-    if analysis not in _MODULES:
-        raise InputError(f"This version of daskmux has no analysis named {analysis!r}.")
-    return import_module(f"daskmux.analyses.{_MODULES[analysis]}")
+def analysis_named(name: str) -> Analysis:
+    analyses = all_analyses()
+    if name not in analyses:
+        raise InputError(f"This version of daskmux has no analysis named {name!r}.")
+    return analyses[name]

@@ -17,6 +17,12 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
 
+    @classmethod
+    def of_columns(cls, title: str, columns: Mapping[str, Any]) -> "Table":
+        """A table of NumPy arrays of one length, by heading."""
+        rows = zip(*(values.tolist() for values in columns.values()), strict=True)
+        return cls(title, list(columns), list(rows))
+
     def cells(self) -> list[list[str]]:
         """The rows as text."""
         return [[_cell_text(cell) for cell in row] for row in self.rows]

@@ -50,12 +50,12 @@ _OPTIONS = (
 class JobOptions:
     """Where and how the user asked to run an analysis."""
 
-    out: str | None
-    overwrite: bool
-    cluster: str | None
-    detach: bool
-    as_json: bool
-    quiet: bool
+    out: str | None = None
+    overwrite: bool = False
+    cluster: str | None = None
+    detach: bool = False
+    as_json: bool = False
+    quiet: bool = False
 
     def run(self, analysis: "Callable[..., xr.Dataset]", /, *args: Any, **parameters: Any) -> None:
         """Run the analysis into its store, and print its summary or, if detached, its store."""

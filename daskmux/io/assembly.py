@@ -17,7 +17,7 @@ from daskmux.io.table import Column, compact, text_column
 from daskmux.network import Multiplex
 from daskmux.network.edges import Place
 from daskmux.network.labels import counted, listed
-from daskmux.threads import in_threads
+from daskmux.network.threads import in_threads
 
 
 class Edges(NamedTuple):

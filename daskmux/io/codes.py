@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from daskmux.io.table import Column, compact, is_text, join, mapped
 from daskmux.network.labels import KnownLabels
-from daskmux.threads import for_each, in_threads
+from daskmux.network.threads import for_each, in_threads
 
 Codes = NDArray[np.int32]
 

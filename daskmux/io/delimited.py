@@ -17,7 +17,7 @@ from daskmux.io.request import Request
 from daskmux.io.sources import Source
 from daskmux.io.table import Lines, Sheet, Table, compact, is_empty, is_text, letters_at, shifted
 from daskmux.network.labels import counted
-from daskmux.threads import in_threads
+from daskmux.network.threads import in_threads
 
 FORMULA_START = r"'*[=+\-@\t\r]"
 """A spreadsheet runs such a cell, unless it has one more apostrophe in front."""

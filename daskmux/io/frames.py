@@ -15,7 +15,7 @@ from daskmux.io.request import Request
 from daskmux.io.sources import Source, parsing
 from daskmux.io.table import Column, Sheet, Table, text_column
 from daskmux.network.labels import counted, listed
-from daskmux.threads import PIECE_ROWS, for_each
+from daskmux.network.threads import PIECE_ROWS, for_each
 
 _PLAIN_TYPES = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
 

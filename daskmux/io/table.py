@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from daskmux.errors import InputError
 from daskmux.io.request import Request
-from daskmux.threads import for_each
+from daskmux.network.threads import for_each
 
 Column = Any
 """A pyarrow ChunkedArray."""

@@ -40,7 +40,7 @@ def _compile(function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # Numba names its cache files after the function.
     name = function.__qualname__
-    function.__qualname__ = f"{name}-{_cache_tag()}"
+    function.__qualname__ = f"{name}-{_cache_tag(Path(function.__code__.co_filename).parent)}"
     # With no writable folder it raises; the kernel then compiles in every process.
     with suppress(RuntimeError):
         dispatcher.enable_caching()
@@ -49,14 +49,15 @@ def _compile(function: Function, **options: Any) -> Function:
 
 
 @cache
-def _cache_tag() -> str:
+def _cache_tag(folder: Path) -> str:
     """Gives each version of the kernels, on each kind of processor, cache files of its own.
 
-    Numba notices no change in a callee from another file. And processes that compile for different
-    processors at once, on a shared disk, can each be handed the other's code.
+    Numba notices no change in a callee from another file, which lies in the kernel's own folder or
+    in this one. And processes that compile for different processors at once, on a shared disk, can
+    each be handed the other's code.
     """
     digest = hashlib.sha256(f"{llvm.get_host_cpu_name()} {get_host_cpu_features()}".encode())
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
+    for source in sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")}):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:12]
 

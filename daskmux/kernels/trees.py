@@ -7,7 +7,7 @@ steps 0 to M - 1, with M - s groups each.
 import numpy as np
 from scipy.cluster import hierarchy
 
-from daskmux.arrays import Floats, Indices
+from daskmux.kernels.arrays import Floats, Indices
 from daskmux.kernels.jit import kernel
 
 LINKAGES = ("ward", "average", "complete", "single", "weighted", "centroid", "median")

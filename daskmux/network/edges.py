@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from daskmux.errors import InputError, one_of
-from daskmux.threads import PIECE_ROWS, for_each, in_threads, pieces
+from daskmux.network.threads import PIECE_ROWS, for_each, in_threads, pieces
 
 AGREEMENT = 1e-8
 """How far, relatively, the two listings of an undirected edge may differ."""

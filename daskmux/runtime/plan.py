@@ -28,6 +28,8 @@ class Spec:
     """Plain JSON values, checked and in one canonical form. No NaN."""
     inputs: Arrays = field(default_factory=dict)
     """Numeric arrays, or object arrays of str."""
+    version: int = 1
+    """Of the analysis."""
 
     @cached_property
     def job_id(self) -> str:

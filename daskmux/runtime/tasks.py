@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import daskmux
-from daskmux.arrays import read_only
 from daskmux.errors import InputError, JobError, describe
+from daskmux.kernels.arrays import read_only
 from daskmux.runtime import resources
 from daskmux.runtime.plan import Arrays, Region, Variable
 from daskmux.runtime.sinks import Ending, Output, Sink

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 from dask_jobqueue import SLURMCluster
 
+from daskmux.cluster.connect import Connection
+from daskmux.cluster.service import Scheduler, refuse_file_in_use
 from daskmux.errors import InputError
-from daskmux.runtime.cluster import Connection
-from daskmux.runtime.service import Scheduler, refuse_file_in_use
 
 
 @click.command()
@@ -37,7 +37,7 @@ def main(file: Path, jobs: int, **job_options: object) -> None:
             shared_temp_directory=keys,
             scheduler_cls=Scheduler,
             scheduler_options={"dashboard_address": None},
-            worker_extra_args=["--worker-class", "daskmux.runtime.service.Worker"],
+            worker_extra_args=["--worker-class", "daskmux.cluster.service.Worker"],
             **job_options,
         ) as cluster,
     ):

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import daskmux as dm
+from daskmux.analyses.robustness import ROBUSTNESS
 from daskmux.cli import sweeps
+from daskmux.cli.analysis_commands import given, parameter_options
 from daskmux.cli.network_input import optional_network_input
 from daskmux.cli.options import JobOptions, job_options
 from daskmux.cli.output import json_option, show, show_json
@@ -29,12 +31,12 @@ _PER_LAYER = {
     "v": "correlation of a node's two degrees, 0 to 1.  [default: 0]",
 }
 _MODEL = ("n", "layers", *_PER_LAYER)
-_ATTACK = ("cascade", "connectivity", "attack", "coupling", "p", "runs", "seed")
+_ATTACK = tuple(parameter.name for parameter in ROBUSTNESS.parameters)
 
 
 def _list_option(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
-    def parse(context: object, option: object, given: str | None) -> Any:
-        return None if given is None else sweeps.one_or_more(name, given)
+    def parse(context: object, option: object, chosen: str | None) -> Any:
+        return None if chosen is None else sweeps.one_or_more(name, chosen)
 
     return click.option(f"--{name.replace('_', '-')}", metavar=metavar, callback=parse, help=text)
 
@@ -57,10 +59,6 @@ def _layers_of_model(command: Command) -> Command:
         command(layers=layers, **options)
 
     return counting
-
-
-def _given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 @click.command()
@@ -89,10 +87,10 @@ def generate(
 
     The ending of OUTPUT picks the format. A list such as --g 0,1 gives each layer its own value.
     """
-    from daskmux.analyses.model import summarize_sample
+    from daskmux.analyses.robustness.model import summarize_sample
     from daskmux.io.outputs import new_file
 
-    model = dm.GeometricModel(**_given(options))
+    model = dm.GeometricModel(**given(options))
     if coordinates is not None and not coordinates.lower().endswith((".nc", ".csv")):
         raise InputError("The file for --coordinates must end in .nc or .csv.")
     if coordinates is not None and Path(coordinates).resolve() == Path(output).resolve():
@@ -107,19 +105,11 @@ def generate(
     show(summarize_sample(net, truth), as_json)
 
 
-@click.command()
+@click.command(help=ROBUSTNESS.purpose)
 @_layers_of_model
 @optional_network_input
-@click.option("--cascade", help="isolation, mutual or giant.  [default: isolation]")
-@click.option("--connectivity", help="strong or weak.  [default: strong]")
-@click.option("--attack", help="degree, adaptive or random.  [default: degree]")
+@parameter_options(ROBUSTNESS.parameters)
 @click.option("--order", metavar="FILE", help="Attack the nodes in this file, one label a line.")
-@click.option(
-    "--coupling", type=float, help="Share of nodes whose failure crosses layers.  [default: 1]"
-)
-@_list_option("p", "VALUES", "Fractions kept: a,b,c or FIRST:LAST:COUNT.  [default: 1:0:101]")
-@click.option("--runs", type=int, help="Runs at each point; more extend a store.  [default: 100]")
-@click.option("--seed", type=int, help="Seed of all draws.  [default: 0]")
 @click.option(
     "--sweep",
     multiple=True,
@@ -139,15 +129,13 @@ def robustness(
     reshuffle: bool,
     **options: Any,
 ) -> None:
-    """Attack a network, and find where it collapses.
-
-    Without FILE, each run draws a network from the geometric model, and --layers is their number.
-    """
+    if options["p"] is not None:
+        options["p"] = sweeps.one_or_more("p", options["p"])
     if order is not None and options["attack"] is not None:
         raise InputError("Give either --attack or --order.")
     if reshuffle and net is None:
         raise InputError("--reshuffle needs an input FILE.")
-    settings = _settings(config, _given({**options, "attack": order or options["attack"]}), sweep)
+    settings = _settings(config, given({**options, "attack": order or options["attack"]}), sweep)
     of_model = {name: settings.pop(name) for name in _MODEL if name in settings}
     if net is not None and of_model:
         raise InputError(f"{next(iter(of_model))} belongs to the model. Drop it, or drop FILE.")
@@ -158,15 +146,15 @@ def robustness(
     job.run(dm.reshuffle_test if reshuffle else dm.robustness, subject, **settings)
 
 
-def _settings(config: str | None, given: dict[str, Any], sweep: tuple[str, ...]) -> dict[str, Any]:
+def _settings(config: str | None, chosen: dict[str, Any], sweep: tuple[str, ...]) -> dict[str, Any]:
     """The file's parameters, overruled by the options."""
     settings = sweeps.read_settings(config, _ATTACK + _MODEL) if config else {"sweep": {}}
     texts = sweeps.assignments("--sweep", sweep)
-    if both := sorted(texts.keys() & given.keys()):
+    if both := sorted(texts.keys() & chosen.keys()):
         raise InputError(f"{both[0]} is both set and swept. Keep one of the two options.")
-    swept = {name: values for name, values in settings["sweep"].items() if name not in given}
+    swept = {name: values for name, values in settings["sweep"].items() if name not in chosen}
     swept |= {name: sweeps.values_in(name, text) for name, text in texts.items()}
-    return {**settings, **given, "sweep": swept}
+    return {**settings, **chosen, "sweep": swept}
 
 
 @click.command()

@@ -1,14 +1,8 @@
 """`daskmux export`: a stored result as files for other programs."""
 
-import logging
-from typing import TYPE_CHECKING
-
 import click
 
 import daskmux as dm
-
-if TYPE_CHECKING:
-    from daskmux.network import Multiplex
 
 
 @click.command()
@@ -35,28 +29,13 @@ def export(
     OUT is a folder, or a name that ends in .csv, .parquet, .xlsx, .nc, .nwk, .png, .svg or .pdf.
     A reduction also gives its groups by name, its tree as Newick, and the reduced network.
     """
-    from daskmux.io.exporting import FIGURE_FORMATS, Destination, save_figures
+    from daskmux.io.export.files import FIGURE_FORMATS, Destination, save_figures
 
-    destination, result = Destination(out, to), dm.open(store)
+    destination = Destination(out, to)
     if destination.format in FIGURE_FORMATS:
         if variables:
             raise dm.InputError("--variable picks tables, and does not apply to figures.")
-        written = save_figures(dm.plot.figures(result), destination, overwrite)
+        written = save_figures(dm.plot.figures(store), destination, overwrite)
     else:
-        reduces = "group" in result and not variables and destination.format != "newick"
-        net = _stored_network(store) if reduces else None
-        written = dm.export(
-            result, out, format=to, variables=variables, net=net, overwrite=overwrite
-        )
+        written = dm.export(store, out, format=to, variables=variables, overwrite=overwrite)
     click.echo("\n".join(written))
-
-
-def _stored_network(store: str) -> "Multiplex | None":
-    inputs = dm.Job(store).spec.inputs
-    if "nodes" in inputs:
-        return dm.Multiplex.from_arrays(inputs)
-    logging.getLogger("daskmux").warning(
-        "This store does not hold its network, so the reduced network is not written. "
-        "In Python, dm.export(result, path, net=net) writes it."
-    )
-    return None

@@ -33,7 +33,7 @@ def status(store: str, wait: bool, as_json: bool) -> None:
 @quiet_option
 def resume(store: str, cluster: str | None, detach: bool, as_json: bool, quiet: bool) -> None:
     """Finish the job in a store, and redo any damaged chunk."""
-    options = JobOptions(store, False, cluster, detach, as_json, quiet)
+    options = JobOptions(cluster=cluster, as_json=as_json, quiet=quiet)
     with options.connected() as client:
         job = dm.Job(store).resume(client=client, detach=detach, progress=not quiet)
     options.show_outcome(store, None if detach else job.result())

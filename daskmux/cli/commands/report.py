@@ -12,9 +12,8 @@ from daskmux.errors import printable, without_secrets
 @click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
 def report(store: str, out: str | None, overwrite: bool) -> None:
     """Write a result's findings, figures and tables as one HTML file."""
-    result = dm.open(store)
     path = out or _beside(dm.Job(store).store)
-    dm.report(result, path, overwrite=overwrite)
+    dm.report(store, path, overwrite=overwrite)
     click.echo(printable(without_secrets(path)))
 
 

@@ -49,7 +49,8 @@ def serve(
 
     All connections use mutual TLS. FILE holds the key, so keep it as you would an SSH key.
     """
-    from daskmux.runtime import cluster, service
+    from daskmux.cluster import connect as cluster
+    from daskmux.cluster import service
 
     listening = service.Listening(host, port, advertise, dashboard)
     if (prepare or reuse) and not port:
@@ -68,6 +69,7 @@ def serve(
 @click.option("--address", metavar="HOST:PORT", help="The scheduler's, if not the one in FILE.")
 def worker(file: Path, address: str | None, **workers: Any) -> None:
     """Add this host's cores to the cluster of a connection FILE."""
-    from daskmux.runtime import cluster, service
+    from daskmux.cluster import connect as cluster
+    from daskmux.cluster import service
 
     service.join(cluster.Connection.read(file).at(address), service.Workers(**workers))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.csgraph import connected_components
 
-from daskmux.arrays import Floats
+from daskmux.kernels.arrays import Floats
 from daskmux.kernels.embedding.arcs import cheapest
 from daskmux.kernels.embedding.graph import SplitGraph
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from daskmux.arrays import Floats
+from daskmux.kernels.arrays import Floats
 from daskmux.kernels.entropy.lapack import blas, lapack
 
 BANDWIDTH = 96

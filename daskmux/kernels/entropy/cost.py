@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from daskmux.arrays import Floats, Indices
+from daskmux.kernels.arrays import Floats, Indices
 from daskmux.kernels.entropy.components import split_components
 from daskmux.kernels.entropy.dense import ALWAYS_DENSE, most_dense_nodes
 from daskmux.kernels.entropy.layers import Layers, Mixtures, mixed_graph

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.arrays import Floats, Indices
+from daskmux.kernels.arrays import Floats, Indices
 from daskmux.kernels.entropy.lanes import (
     LANES,
     aligned_zeros,

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.arrays import Floats, Indices
+from daskmux.kernels.arrays import Floats, Indices
 from daskmux.kernels.entropy.exact import entropies
 from daskmux.kernels.entropy.layers import Layers, even_pairs
 from daskmux.kernels.jit import kernel

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.arrays import Floats
+from daskmux.kernels.arrays import Floats
 from daskmux.kernels.entropy.dense import dense_entropies
 from daskmux.kernels.entropy.lanes import LANES, aligned_zeros, load, splat, splat_at, store
 from daskmux.kernels.entropy.layers import Layers, Mixtures, mixed_graph

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from daskmux.arrays import Floats
+from daskmux.kernels.arrays import Floats
 from daskmux.kernels.entropy.band import band_log_determinants
 from daskmux.kernels.entropy.components import split_components
 from daskmux.kernels.entropy.cost import band_is_better, edge_counts, most_unexamined_nodes

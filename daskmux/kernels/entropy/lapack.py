@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba.extending import get_cython_function_address
 
-from daskmux.arrays import Floats
+from daskmux.kernels.arrays import Floats
 
 Argument = str | int | float | Floats
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from daskmux.arrays import Floats, Indices, read_only
+from daskmux.kernels.arrays import Floats, Indices, read_only
 
 
 class Layers(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.arrays import Indices
+from daskmux.kernels.arrays import Indices
 from daskmux.kernels.jit import inline, kernel
 
 Nodes = NDArray[np.int32]

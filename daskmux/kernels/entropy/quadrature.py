@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from daskmux.arrays import Floats
+from daskmux.kernels.arrays import Floats
 
 LOG_DETERMINANT_TOLERANCE = 2e-9
 """The most that a log-determinant rule may be off, in bits, whatever the spectrum."""

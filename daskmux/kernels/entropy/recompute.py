@@ -6,7 +6,7 @@ allows. Only a pair whose bound could make it the closest is measured.
 
 import numpy as np
 
-from daskmux.arrays import Floats, Indices
+from daskmux.kernels.arrays import Floats, Indices
 from daskmux.kernels.entropy.distance import pair_distances
 from daskmux.kernels.entropy.exact import entropies
 from daskmux.kernels.entropy.layers import Layers, prepare_layers, single_layers

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from daskmux.arrays import Floats
+from daskmux.kernels.arrays import Floats
 from daskmux.kernels.entropy.cost import Cost, entropy_cost, estimate_cost, rough_seconds
 from daskmux.kernels.entropy.distance import all_pairs, pair_distances, pairs_at
 from daskmux.kernels.entropy.exact import entropies

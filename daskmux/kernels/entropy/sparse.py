@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from daskmux.arrays import Floats
+from daskmux.kernels.arrays import Floats
 from daskmux.kernels.entropy.lanes import LANES, aligned_zeros, load, splat, splat_at, store
 from daskmux.kernels.entropy.lapack import lapack
 from daskmux.kernels.entropy.ordering import Elimination

@@ -5,8 +5,8 @@ Samples have one row per probe.
 
 import numpy as np
 
-from daskmux.arrays import Floats
 from daskmux.kernels import trees
+from daskmux.kernels.arrays import Floats
 from daskmux.kernels.entropy.distance import all_pairs, divergences, known_distances
 from daskmux.kernels.entropy.layers import Layers
 from daskmux.kernels.streams import stream

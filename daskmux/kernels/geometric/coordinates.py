@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from daskmux.arrays import Floats
+from daskmux.kernels.arrays import Floats
 from daskmux.kernels.draws import State, first_state, uniform
 from daskmux.kernels.jit import inline, kernel
 

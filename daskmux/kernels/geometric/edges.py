@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.arrays import Floats
+from daskmux.kernels.arrays import Floats
 from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.draws import State, first_state, uniform
 from daskmux.kernels.geometric.bands import BANDS, Bands, Ints, bits_of, sort_into_bands

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.arrays import Floats, read_only
+from daskmux.kernels.arrays import Floats, read_only
 from daskmux.kernels.jit import kernel
 from daskmux.kernels.partitions.counting import TAIL_LAYERS, Share, stirling, tail_length
 from daskmux.kernels.partitions.tally import STEPS, Tally

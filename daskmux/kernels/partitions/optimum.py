@@ -15,7 +15,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.arrays import Floats, read_only
+from daskmux.kernels.arrays import Floats, read_only
 from daskmux.kernels.jit import kernel
 
 _TOTAL, _HIGH_WORD, _LOW_WORD = range(3)

@@ -1,0 +1,92 @@
+"""The exact best partition of the layers, and the quality of every other one."""
+
+from dataclasses import replace
+from typing import Unpack
+
+import numpy as np
+import xarray as xr
+
+from daskmux.analyses.exhaustive import BINS, EXHAUSTIVE, LANDSCAPE, TOP
+from daskmux.analyses.exhaustive.landscape import landscape_extension
+from daskmux.analyses.exhaustive.optimum import optimum_extension
+from daskmux.analyses.exhaustive.subsets import subsets_extension
+from daskmux.analyses.exhaustive.summary import summarize as summarize
+from daskmux.analyses.reduction import LINKAGE, WEIGHTED
+from daskmux.analyses.reduction.extension import extended, reduction_without, tree_parameters
+from daskmux.analyses.reduction.inputs import network_arrays
+from daskmux.analyses.reduction.stages import CUT_VARIABLES
+from daskmux.analyses.reduction.tables import tables as tables
+from daskmux.analyses.reduction.wording import counted
+from daskmux.errors import InputError, true_or_false, whole_number
+from daskmux.kernels.partitions.counting import bell
+from daskmux.network import Multiplex
+from daskmux.runtime.plan import Plan, Spec
+from daskmux.runtime.runner import RunOptions, execute
+
+MOST_LAYERS = 26
+"""67 million entropies, and 1.2 GB for a task of the dynamic programme. Each layer doubles both."""
+MOST_LANDSCAPE_LAYERS = 22
+"""4.5e15 partitions, or a thousand cores for an hour. One more layer takes ten times that."""
+
+
+def exhaustive(
+    net: Multiplex,
+    *,
+    landscape: bool = LANDSCAPE.default,
+    linkage: str = LINKAGE.default,
+    weighted: bool = WEIGHTED.default,
+    bins: int = BINS.default,
+    top: int = TOP.default,
+    **run: Unpack[RunOptions],
+) -> xr.Dataset:
+    """Find the partition with the highest q for every number of groups, beside the tree's cuts.
+
+    With `landscape=True` every partition is scored too, which gives the histogram of q in `bins`
+    bins, the `top` best partitions, and the rank of the tree's best cut. `linkage` and `weighted`
+    are as in `reduce`. The limit is 26 layers, and 22 with the landscape.
+    """
+    parameters = tree_parameters(linkage, weighted)
+    parameters["landscape"] = true_or_false("landscape", landscape)
+    detail = {"bins": whole_number("bins", bins, 1, 2000), "top": whole_number("top", top, 1, 1000)}
+    spec = EXHAUSTIVE.spec(parameters | (detail if landscape else {}), network_arrays(net))
+    _check_size(net, landscape)
+    return execute(plan(spec), **run)
+
+
+def plan(spec: Spec) -> Plan:
+    greedy = reduction_without(spec, ("q_max", "silhouette", *CUT_VARIABLES))
+    layers, n_layers = greedy.shared.layers, greedy.sizes["layer"]
+    extensions = [subsets_extension(layers), optimum_extension(n_layers)]
+    if spec.parameters["landscape"]:
+        detail = spec.parameters["bins"], spec.parameters["top"]
+        extensions.append(landscape_extension(n_layers, *detail))
+    whole = extended(greedy, extensions)
+    seconds = sum(task.seconds for stage in whole.stages for task in stage.tasks)
+    how = "each to be scored" if spec.parameters["landscape"] else "searched for the best"
+    return replace(
+        whole,
+        notice=f"{n_layers} layers have {2**n_layers - 1:,} subsets and {bell(n_layers):,} "
+        f"partitions, {how}. On one core, expect {_duration(seconds)}.",
+    )
+
+
+def _check_size(net: Multiplex, landscape: bool) -> None:
+    n_layers = int(np.count_nonzero(np.diff(net.without_loops().offsets)))
+    fewer = "Select fewer layers (net.select(layers=...), --layers)"
+    if n_layers > MOST_LAYERS:
+        raise InputError(
+            f"An exhaustive search takes at most {MOST_LAYERS} layers, and {MOST_LANDSCAPE_LAYERS} "
+            f"with the landscape; this network has {n_layers:,}. {fewer}."
+        )
+    if landscape and n_layers > MOST_LANDSCAPE_LAYERS:
+        raise InputError(
+            f"The landscape takes at most {MOST_LANDSCAPE_LAYERS} layers; these {n_layers} have "
+            f"{bell(n_layers):.1e} partitions. {fewer}, or ask for the optimum alone."
+        )
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)):
+        if seconds >= 2 * length:
+            return f"about {counted(round(seconds / length), unit)}"
+    return "a second or two"

@@ -1,0 +1,34 @@
+"""The hidden hyperbolic coordinates of layers, and what they show."""
+
+from daskmux.analyses.record import Analysis, Parameter
+
+CHAINS = Parameter("chains", 4, "Independent chains for each layer.")
+SWEEPS = Parameter("sweeps", 64, "Moves of every node in a chain.")
+PERMUTATIONS = Parameter("permutations", 199, "For each p-value.")
+ACROSS_LAYERS = Parameter("across_layers", True, "Also compare each layer with every other.")
+SEED = Parameter("seed", 0, "Of the random numbers.")
+
+EMBED = Analysis(
+    name="embed",
+    version=1,
+    purpose="Infer each layer's hidden hyperbolic coordinates.",
+    module=f"{__name__}.embed",
+    parameters=(
+        CHAINS,
+        SWEEPS,
+        Parameter("beta", None, "Fix how sharply edges prefer near nodes.", float),
+        Parameter("gamma", None, "Fix the exponent of the hidden degrees.", float),
+        SEED,
+    ),
+    figures="gallery:of_coordinates",
+)
+CORRELATION = Analysis(
+    name="correlation",
+    version=1,
+    purpose="Measure how hidden coordinates depend on each other.\n\nSOURCE is a store from "
+    "`daskmux embed`, or a .nc file from `daskmux generate --coordinates`.",
+    module=f"{__name__}.correlation",
+    parameters=(PERMUTATIONS, ACROSS_LAYERS, SEED),
+    takes_network=False,
+    figures="gallery:of_correlations",
+)

@@ -1,0 +1,87 @@
+"""What the analyses of entropy share: their options, and a network's usable layers."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from daskmux.analyses.reduction.batches import Probing
+from daskmux.errors import InputError, one_of, true_or_false, whole_number
+from daskmux.kernels.entropy.estimate import PROBES_PER_BLOCK
+from daskmux.kernels.entropy.layers import Layers, prepare_layers
+from daskmux.network import Multiplex, checked_network, label_array
+
+METHODS = ("exact", "estimate")
+MEMORY_REMEDY = (
+    'The ways out: an estimate with standard errors (method="estimate", --method estimate), '
+    "fewer layers or nodes (net.select, --layers, --nodes), or a machine with more memory."
+)
+
+
+@dataclass(frozen=True)
+class UsableLayers:
+    """The layers that have an edge, ready for the kernels."""
+
+    layers: Layers
+    labels: NDArray[Any]
+    attrs: Mapping[str, Any]
+    """What a summary should say about the input."""
+
+
+def entropy_parameters(
+    weighted: object, method: object, probes: object, seed: object
+) -> dict[str, Any]:
+    """The options, checked. Those of an estimate are no part of an exact job."""
+    parameters = {
+        "weighted": true_or_false("weighted", weighted),
+        "method": one_of("method", method, METHODS),
+    }
+    blocks = math.ceil(whole_number("probes", probes, 16, 100_000) / PROBES_PER_BLOCK)
+    sampling = {"probes": blocks * PROBES_PER_BLOCK, "seed": whole_number("seed", seed)}
+    return parameters | sampling if method == "estimate" else parameters
+
+
+def probing_of(parameters: Mapping[str, Any]) -> Probing | None:
+    """The settings of an estimate, or None for an exact job."""
+    if parameters.get("method") != "estimate":
+        return None
+    return Probing(parameters["probes"], parameters["seed"])
+
+
+def network_arrays(net: object) -> dict[str, NDArray[Any]]:
+    """A job's inputs, for what should be a network."""
+    return dict(checked_network(net).to_arrays())
+
+
+def usable_layers(net: Multiplex, weighted: bool) -> UsableLayers:
+    """Leave out the layers without an edge, which have no density matrix, and name them."""
+    undirected = np.array([directed is False for directed in net.directed], dtype=bool)
+    table = (net.offsets, net.source, net.target, net.weight)
+    layers = prepare_layers(len(net.nodes), *table, undirected=undirected, weighted=weighted)
+    labels = label_array(net.layers)
+    attrs: dict[str, Any] = {"n_nodes": len(net.nodes)}
+    if layers.n_layers < len(labels):
+        attrs["empty_layers"] = np.delete(labels, layers.kept).tolist()
+    if not undirected[layers.kept].all():
+        attrs["direction"] = "ignored"
+    return UsableLayers(layers, labels[layers.kept], attrs)
+
+
+def reducible_layers(net: Multiplex, weighted: bool) -> UsableLayers:
+    """The usable layers, if q is defined for them."""
+    usable = usable_layers(net, weighted)
+    layers = usable.layers
+    if layers.n_layers < 2:
+        raise InputError(
+            "A reduction needs at least two layers with an edge between two nodes; this network "
+            f"has {layers.n_layers} (of {len(net.layers):,} in all)."
+        )
+    if np.ptp(layers.low) == 0 and np.ptp(layers.high) == 0:
+        raise InputError(
+            "Every layer is the same single edge. The aggregate then has entropy 0, and the "
+            "quality q, which divides by it, is undefined."
+        )
+    return usable

@@ -1,0 +1,33 @@
+"""Attacks on a multiplex, and the models and null models that are attacked."""
+
+from daskmux.analyses.record import Analysis, Parameter
+
+CASCADE = Parameter("cascade", "isolation", "isolation, mutual or giant.")
+CONNECTIVITY = Parameter("connectivity", "strong", "strong or weak.")
+ATTACK = Parameter("attack", "degree", "degree, adaptive or random.")
+COUPLING = Parameter("coupling", 1, "Share of nodes whose failure crosses layers.", float)
+P = Parameter(
+    "p", None, "Fractions kept: a,b,c or FIRST:LAST:COUNT.  [default: 1:0:101]", metavar="VALUES"
+)
+RUN_COUNT = Parameter("runs", 100, "Runs at each point; more extend a store.")
+SEED = Parameter("seed", 0, "Seed of all draws.")
+
+ROBUSTNESS = Analysis(
+    name="robustness",
+    version=1,
+    purpose="Attack a network, and find where it collapses.\n\nWithout FILE, each run draws a "
+    "network from the geometric model, and --layers is their number.",
+    module=f"{__name__}.collapse",
+    parameters=(CASCADE, CONNECTIVITY, ATTACK, COUPLING, P, RUN_COUNT, SEED),
+    takes_network=False,
+    figures="gallery:of_attacks",
+)
+RESHUFFLE_TEST = Analysis(
+    name="reshuffle_test",
+    version=1,
+    purpose="Test whether a network is more fragile than its reshuffles.",
+    module=f"{__name__}.reshuffle",
+    parameters=ROBUSTNESS.parameters,
+    takes_network=False,
+    figures="gallery:of_attacks",
+)

@@ -1,0 +1,1 @@
+"""Connecting to a Dask cluster, and serving one."""

@@ -1,0 +1,36 @@
+"""Figures of results, on Matplotlib.
+
+A figure with one panel takes `ax=` and returns its Axes. One with several takes `fig=`, a Figure
+or SubFigure, and returns that. Without either, it opens a new pyplot figure of a fitting size.
+"""
+
+from daskmux.plot.attacks import collapse, reshuffle, threshold
+from daskmux.plot.correlations import correlation, cross_correlation
+from daskmux.plot.gallery import figures
+from daskmux.plot.geometry import angles, disc, radii
+from daskmux.plot.grid import panels
+from daskmux.plot.partitions import landscape, optimum, silhouette, stability
+from daskmux.plot.reductions import comparison, dendrogram, distances, entropy, quality, reduction
+
+__all__ = [
+    "angles",
+    "collapse",
+    "comparison",
+    "correlation",
+    "cross_correlation",
+    "dendrogram",
+    "disc",
+    "distances",
+    "entropy",
+    "figures",
+    "landscape",
+    "optimum",
+    "panels",
+    "quality",
+    "radii",
+    "reduction",
+    "reshuffle",
+    "silhouette",
+    "stability",
+    "threshold",
+]

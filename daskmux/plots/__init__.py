@@ -1,1 +1,0 @@
-"""Figures and the HTML report, from results alone. `daskmux.plot` lists the public names."""

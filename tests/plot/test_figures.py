@@ -1,0 +1,185 @@
+"""Figures show the numbers of their result, where users asked for them."""
+
+import numpy as np
+import pytest
+import xarray as xr
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+from scipy.cluster import hierarchy
+
+import daskmux as dm
+from tests.plot.results import AWKWARD, MODEL, patchy, result
+
+
+def texts(labels):
+    return [label.get_text() for label in labels]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("cut", "reduction silhouette entropy"),
+        ("compare", "comparison"),
+        ("exhaustive", "landscape optimum reduction entropy"),
+        ("stability", "stability reduction entropy"),
+        ("no second", "collapse threshold"),
+        ("reshuffle", "collapse second reshuffle"),
+        ("embed", "disc angles radii"),
+        ("embed undirected", "disc"),
+        ("correlation", "correlation cross_angles cross_radii"),
+    ],
+)
+def test_figures_suit_the_result_and_leave_pyplot_alone(name, expected):
+    figures = dm.plot.figures(result(name))
+    assert list(figures) == expected.split()
+    assert all(type(figure) is Figure for figure in figures.values())
+    assert pyplot.get_fignums() == []
+
+
+def test_figures_go_where_they_are_told_or_else_to_pyplot():
+    left, right = Figure().subfigures(1, 2)
+    ax = left.add_subplot()
+    assert dm.plot.quality(result("reduce"), ax=ax) is ax
+    assert dm.plot.reduction(result("reduce"), fig=right) is right
+    assert pyplot.get_fignums() == []
+    assert dm.plot.quality(result("reduce")).figure is pyplot.gcf()
+
+
+def test_each_cell_is_the_distance_between_its_labels():
+    found = result("reduce")
+    ax = dm.plot.distances(found)
+    names = texts(ax.get_yticklabels())
+    expected = found.distance.sel(layer=names, other_layer=names)
+    np.testing.assert_array_equal(ax.images[0].get_array(), expected)
+
+
+def test_frames_hold_the_merged_groups():
+    found = dm.cut(result("reduce"), n_groups=3)
+    ax = dm.plot.distances(found)
+    names = texts(ax.get_yticklabels())
+    framed = [names[round(box.get_y() + 0.5) :][: box.get_height()] for box in ax.patches]
+    groups = [set(found.layer.values[found.group == k]) for k in range(3)]
+    assert sorted(map(sorted, framed)) == sorted(sorted(one) for one in groups if len(one) > 1)
+
+
+def test_the_tree_is_scipys_and_its_line_gives_the_cut():
+    found = dm.cut(result("reduce"), n_groups=3)
+    ax = dm.plot.dendrogram(found)
+    drawn = hierarchy.dendrogram(found.linkage.values, no_plot=True, labels=AWKWARD)
+    assert texts(ax.get_yticklabels()) == drawn["ivl"]
+    forks = np.stack([drawn["dcoord"], (np.array(drawn["icoord"]) - 5) / 10], axis=-1)
+    ours = np.array(ax.collections[0].get_segments())
+    np.testing.assert_allclose(sorted(ours.tolist()), sorted(forks.tolist()))
+    assert (
+        hierarchy.fcluster(found.linkage.values, ax.lines[0].get_xdata()[0], "distance").max() == 3
+    )
+
+
+def test_an_estimate_says_so_and_has_error_bars():
+    found = result("estimate")
+    bars = np.array(dm.plot.quality(found).collections[0].get_segments())
+    np.testing.assert_allclose(bars[:, 1, 1], found.q + 2 * found.q_error)
+    np.testing.assert_array_equal(bars[:, 0, 0], 6 - found.step)
+    for figure in dm.plot.figures(found).values():
+        words = [ax.get_title() + ax.get_ylabel() for ax in figure.axes]
+        assert "estimated" in " ".join(words).lower()
+
+
+def test_the_landscape_holds_every_partition_and_marks_the_greedy_cut():
+    found = result("exhaustive")
+    ax = dm.plot.landscape(found)
+    # Stirling numbers of the second kind, for six layers.
+    assert ax.collections[0].get_array().sum(axis=0).tolist() == [1, 31, 90, 65, 15, 1]
+    (mark,) = (line for line in ax.lines if line.get_label().startswith("greedy cut"))
+    greedy = result("reduce")
+    np.testing.assert_allclose(mark.get_xydata(), [[greedy.n_groups, greedy.q_max]])
+
+
+def test_curves_are_the_means_of_the_runs_they_are_named_after():
+    found = result("sweep")
+    ax = dm.plot.collapse(found)
+    assert [line.get_label() for line in ax.lines] == ["0", "0.5", "1"]
+    for line, band in zip(ax.lines, ax.collections, strict=True):
+        point = found.sel(g=float(line.get_label()), p=line.get_xdata())
+        np.testing.assert_allclose(line.get_ydata(), point.largest.mean("run"))
+        assert band.get_paths()[0].vertices[:, 1].max() == point.largest_high.max()
+
+
+def test_close_values_get_different_names():
+    ax = dm.plot.collapse(dm.robustness(MODEL, runs=1, sweep={"beta": [2.0001, 2.0002]}))
+    assert texts(ax.get_legend().texts) == ["2.0001", "2.0002"]
+
+
+def test_each_cell_of_a_map_lies_at_its_parameters():
+    found = result("map")
+    ax = dm.plot.threshold(found)
+    assert texts(ax.get_xticklabels()) == ["0", "0.5", "1"]
+    assert texts(ax.get_yticklabels()) == ["0", "1"]
+    expected = found.pc.mean("run").sel(g=[0, 0.5, 1]).transpose("coupling", "g")
+    np.testing.assert_allclose(ax.images[0].get_array(), expected)
+
+
+@pytest.mark.parametrize("measure", ["pc", "area"])
+@pytest.mark.parametrize("n", [7, 71, 150])
+def test_a_histogram_counts_every_run(measure, n):
+    net = dm.GeometricModel(n=n, mean_degree=4).sample()
+    ax = dm.plot.threshold(dm.robustness(net, attack="random", runs=50), measure=measure)
+    assert ax.patches[0].get_data().values.sum() == 50
+
+
+def test_the_original_stands_among_its_reshuffles():
+    found = result("reshuffle")
+    ax = dm.plot.reshuffle(found)
+    counts, edges, _ = ax.patches[0].get_data()
+    assert counts.tolist() == np.histogram(found.pc.sel(network="reshuffled"), edges)[0].tolist()
+    assert counts.sum() == 9
+    assert ax.lines[0].get_xdata()[0] == pytest.approx(found.pc.sel(network="original").mean())
+
+
+def test_panels_name_their_values_and_say_what_they_leave_out():
+    figure = dm.plot.panels(dm.plot.collapse, result("map"), "g", most_panels=2)
+    assert [ax.get_title() for ax in figure.axes] == ["g = 1", "g = 0.5"]
+    assert "2 of 3 panels" in figure.get_suptitle()
+
+
+def test_the_disc_places_nodes_and_edges_at_their_coordinates():
+    layer = result("embed").sel(layer=AWKWARD[1])
+    ax = dm.plot.disc(result("embed"), AWKWARD[1], side="in", net=patchy())
+    edges, _, dots = ax.collections[:3]
+    places = (layer.r_in.clip(0) * np.exp(1j * layer.theta_in)).values
+    drawn = np.sort(np.asarray(dots.get_offsets()) @ [1, 1j])
+    np.testing.assert_allclose(drawn, np.sort(places[~np.isnan(places)]))
+    source, target = patchy().adjacency(AWKWARD[1]).nonzero()
+    starts = (layer.r_out.clip(0) * np.exp(1j * layer.theta_out)).values
+    ends = np.transpose([starts[source], places[target]])
+    ends = ends[~np.isnan(ends).any(axis=1)]
+    np.testing.assert_allclose(np.array(edges.get_segments()) @ [1, 1j], ends)
+
+
+def test_angles_of_a_models_truth():
+    truth = MODEL.coordinates()
+    dots = dm.plot.angles(truth, 1).collections[0].get_offsets()
+    np.testing.assert_array_equal(dots.T, [truth.theta_in[1], truth.theta_out[1]])
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda: dm.plot.figures("fao.zarr"), "no daskmux store"),
+        (lambda: dm.plot.figures(xr.Dataset()), "result of an analysis"),
+        (lambda: dm.plot.reduction(result("sweep")), "needs a result of reduce.*of robustness"),
+        (lambda: dm.plot.reduction(result("reduce").isel(layer=[0, 1])), "sliced or reordered"),
+        (lambda: dm.plot.reduction(result("reduce").sortby("layer")), "sliced or reordered"),
+        (lambda: dm.plot.reduction(result("reduce"), most_labels=0), "most_labels"),
+        (lambda: dm.plot.landscape(result("reduce")), "landscape=True"),
+        (lambda: dm.plot.collapse(result("map")), r"by=\['coupling'\]"),
+        (lambda: dm.plot.threshold(result("map"), measure="q"), "pc, pc_peak, area"),
+        (lambda: dm.plot.disc(result("embed"), "absent"), "absent"),
+        (lambda: dm.plot.angles(result("embed undirected")), "undirected"),
+        (lambda: dm.plot.panels(dm.plot.collapse, result("map"), "v"), "by must be one of"),
+    ],
+)
+def test_what_cannot_be_drawn_is_refused_with_the_reason(draw, message):
+    with pytest.raises(dm.InputError, match=message):
+        draw()
+    assert pyplot.get_fignums() == []
