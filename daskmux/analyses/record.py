@@ -59,11 +59,16 @@ class Analysis:
         function: Callable[..., xr.Dataset] = getattr(import_module(self.module), self.name)
         return function
 
-    def spec(self, parameters: Mapping[str, Any], inputs: "Arrays") -> "Spec":
-        """A job of this analysis."""
+    def spec(
+        self,
+        parameters: Mapping[str, Any],
+        inputs: "Arrays",
+        history: Sequence[Mapping[str, Any]] = (),
+    ) -> "Spec":
+        """A job of this analysis. `history` is that of its network."""
         from daskmux.runtime.plan import Spec
 
-        return Spec(self.name, parameters, inputs, self.version)
+        return Spec(self.name, parameters, inputs, self.version, history)
 
     def plan(self, spec: "Spec") -> "Plan":
         plan: Plan = import_module(self.module).plan(spec)

@@ -30,6 +30,8 @@ class Spec:
     """Numeric arrays, or object arrays of str."""
     version: int = 1
     """Of the analysis."""
+    history: Sequence[Mapping[str, Any]] = ()
+    """How the input was made, as plain JSON values. It is no part of the job's identity."""
 
     @cached_property
     def job_id(self) -> str:
