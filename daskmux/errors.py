@@ -68,10 +68,10 @@ def printable(text: str) -> str:
 
 
 def without_secrets(text: str) -> str:
-    """Take the user, password and query out of every URL in a message."""
+    """Take the user, password, query and fragment out of every URL in a message."""
     # A password may hold slashes, as Amazon's keys do.
     without_login = re.sub(r"://([^/\s:]*:\S*|[^/\s]*)@", "://", text)
-    return re.sub(r"(://[^\s?]*)\?\S*", r"\1", without_login)
+    return re.sub(r"(://[^\s?#]*)[?#]\S*", r"\1", without_login)
 
 
 def describe(error: BaseException) -> str:

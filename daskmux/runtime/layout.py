@@ -99,7 +99,12 @@ def read_spec(location: Location) -> Spec:
     """The job that a store holds, with its input."""
     attrs = require_root(location)["attributes"]
     names = _document(location, "input")["attributes"]["names"]
-    spec = Spec(attrs["analysis"], json.loads(attrs["parameters"]), dict(_inputs(location, names)))
+    spec = Spec(
+        attrs["analysis"],
+        json.loads(attrs["parameters"]),
+        dict(_inputs(location, names)),
+        history=json.loads(attrs.get("history", "[]")),
+    )
     if spec.job_id != attrs["job"]:
         raise JobError(f"The input or parameters in the store {location} have been changed.")
     return spec

@@ -19,8 +19,10 @@ def job_attrs(plan: Plan) -> dict[str, Any]:
         if type(value) in (str, float) or (type(value) is int and abs(value) < 2**63)
     }
     facts = json.dumps(dict(plan.attrs), allow_nan=False, default=lambda value: value.tolist())
+    history = {"history": json.dumps(list(spec.history), allow_nan=False)} if spec.history else {}
     return {
         **simple,
+        **history,
         **json.loads(facts),
         "analysis": spec.analysis,
         "job": spec.job_id,
