@@ -1,0 +1,153 @@
+"""How a user's function enters a job.
+
+The job's parameters hold only a reference to it: its name and its fingerprint. The function itself
+travels with the tasks, and never into a store.
+"""
+
+import io
+import marshal
+import re
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache
+from types import CodeType, ModuleType
+from typing import Any
+
+import cloudpickle
+
+from daskmux.analyses.fingerprints import Fingerprint
+from daskmux.errors import InputError, JobError, describe
+from daskmux.runtime.plan import Spec
+
+_REFERENCE = re.compile(r"(.*)#[0-9a-f]{24}", re.DOTALL)
+_CACHED_FUNCTION = type(cache(len))
+_registering = threading.Lock()
+
+
+class FunctionError(JobError):
+    """A user's function raised. The message holds its traceback, so that a store can keep it."""
+
+
+@dataclass(frozen=True)
+class UserFunction:
+    """A copy of a user's function, with the values that it had captured when the job was made."""
+
+    reference: str
+    """Stands for it in a job's parameters, as "name#fingerprint"."""
+    pickled: bytes = field(repr=False, compare=False)
+
+    @classmethod
+    def of(cls, function: Callable[..., Any], role: str) -> "UserFunction":
+        """Copy a function. `role` names it in errors, such as "attack"."""
+        if not callable(function):
+            raise InputError(f"{role} must be a function; got {type(function).__name__}.")
+        name = _name_of(function)
+        try:
+            fingerprint = Fingerprint()
+            digest = fingerprint.of(function).hex()
+            return cls(f"{name}#{digest}", _pickle(function, fingerprint.user_modules))
+        except Exception as error:
+            raise InputError(
+                f"The function {name} cannot be sent to a worker ({describe(error)}). It uses a "
+                "value that cannot be copied, such as an open file, a lock or a Dask client. "
+                "Make that value inside the function."
+            ) from error
+
+    @property
+    def name(self) -> str:
+        return function_name(self.reference)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return self._function(*args, **kwargs)
+        except (Exception, SystemExit) as error:
+            own_frames = error.__traceback__.tb_next if error.__traceback__ else None
+            lines = traceback.format_exception(type(error), error, own_frames)
+            raise FunctionError(
+                f"Your function {self.name} raised {describe(error)}\n{''.join(lines).rstrip()}"
+            ) from error
+
+    @cached_property
+    def _function(self) -> Callable[..., Any]:
+        # Loaded on first use, so that a scheduler needs none of the user's libraries.
+        function: Callable[..., Any] = cloudpickle.loads(self.pickled)
+        return function
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.reference, self.pickled)
+
+
+def with_functions(spec: Spec, functions: Iterable[UserFunction]) -> Spec:
+    """The job, with the functions that its parameters refer to."""
+    return replace(spec, functions={function.reference: function for function in functions})
+
+
+def is_reference(value: Any) -> bool:
+    """Whether the value of a parameter stands for a user's function."""
+    return isinstance(value, str) and _REFERENCE.fullmatch(value) is not None
+
+
+def function_name(reference: str) -> str:
+    return reference.rpartition("#")[0]
+
+
+def function_of(spec: Spec, reference: str, call: str = "") -> UserFunction:
+    """The function behind a reference.
+
+    A job that was read from a store has none. The error then shows `call`, the call to repeat.
+    """
+    if reference not in spec.functions:
+        name = function_name(reference)
+        call = call or f"dm.{spec.analysis}(...) with {name} and the same arguments and store"
+        raise InputError(
+            f"This job runs your function {name}, and a store keeps no code. To resume it, define "
+            f"{name} as it was and repeat the call in Python: {call}"
+        )
+    function: UserFunction = spec.functions[reference]
+    return function
+
+
+@contextmanager
+def naming_point(point: str) -> Iterator[None]:
+    """Say in an error where in a job it happened, such as "k=4, run 17"."""
+    try:
+        yield
+    except (InputError, JobError) as error:
+        raise type(error)(f"At {point}: {error}") from error.__cause__
+
+
+def _name_of(function: Any) -> str:
+    while not hasattr(function, "__name__") and hasattr(function, "func"):  # functools.partial
+        function = function.func
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def _pickle(function: Any, user_modules: Iterable[ModuleType]) -> bytes:
+    """Pickle the user's own code by value, since a worker may not have their files."""
+    with _registering:
+        registered = cloudpickle.list_registry_pickle_by_value()
+        added = [module for module in user_modules if module.__name__ not in registered]
+        for module in added:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            _Pickler(file := io.BytesIO()).dump(function)
+            return file.getvalue()
+        finally:
+            for module in added:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, CodeType):  # cloudpickle drops the file's name, which tracebacks need
+            return marshal.loads, (marshal.dumps(obj),)
+        if isinstance(obj, _CACHED_FUNCTION):  # pickle would only name it
+            return _cached, (obj.__wrapped__, obj.cache_parameters())
+        return super().reducer_override(obj)
+
+
+def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    return lru_cache(**options)(function)
