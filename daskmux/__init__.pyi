@@ -2,6 +2,9 @@ from . import plot as plot
 from .analyses.exhaustive.search import exhaustive as exhaustive
 from .analyses.geometry.correlation import correlation as correlation
 from .analyses.geometry.embed import embed as embed
+from .analyses.geometry.predict_links import predict_links as predict_links
+from .analyses.geometry.replicas import Embedded as Embedded
+from .analyses.geometry.validate import validate as validate
 from .analyses.reduction.compare import compare as compare
 from .analyses.reduction.cut import cut as cut
 from .analyses.reduction.entropy import entropy as entropy
@@ -18,6 +21,8 @@ from .analyses.stability.resampling import stability as stability
 from .cluster.connect import connect as connect
 from .errors import InputError as InputError
 from .errors import JobError as JobError
+from .io.coordinates import read_coordinates as read_coordinates
+from .io.coordinates import write_coordinates as write_coordinates
 from .io.export.files import export as export
 from .io.graphs import to_networkx as to_networkx
 from .io.reading import read as read
