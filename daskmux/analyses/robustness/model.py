@@ -1,17 +1,30 @@
 """The directed geometric model, as users set it up and draw from it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
+import xarray as xr
+from dask.utils import format_bytes
 
+from daskmux.analyses.models import DrawnEdges, NetworkModel, NetworkSize, SpecEntry, checked_draw
+from daskmux.analyses.robustness import (
+    BETA,
+    GAMMA_IN,
+    GAMMA_OUT,
+    LAYER_COUNT,
+    MEAN_DEGREE,
+    NODE_COUNT,
+    G,
+    V,
+)
 from daskmux.analyses.summary import Summary, Table
+from daskmux.analyses.sweeps import MOST_POINTS, as_list, plain
 from daskmux.errors import InputError, real_number, whole_number
 from daskmux.kernels.draws import key_of
-from daskmux.kernels.geometric.bands import Ints
 from daskmux.kernels.geometric.coordinates import (
     IN,
     OUT,
@@ -21,19 +34,18 @@ from daskmux.kernels.geometric.coordinates import (
     draw_coordinates,
     radii,
 )
-from daskmux.kernels.geometric.edges import Keys, draw_edges, ends_of
+from daskmux.kernels.geometric.edges import draw_edges, ends_of
 from daskmux.network import Multiplex
 from daskmux.network.reciprocity import RECIPROCITY, reciprocity
-
-if TYPE_CHECKING:
-    import xarray as xr
+from daskmux.runtime.plan import Spec
+from daskmux.runtime.resources import SMALL_TASK, memory_limit
 
 PerLayer = float | Sequence[float]
 
 FULL_CORRELATION = 0.99
 MOST_COPIES = 10**9
 MOST_EDGES = 2 * 10**9
-MOST_RUNS = 10**8
+BYTES_PER_EDGE, BYTES_PER_NODE = 28, 120
 
 COORDINATES = {
     "theta_out": "angle of the node as a source, in radians",
@@ -50,23 +62,47 @@ COORDINATES = {
 
 
 @dataclass(frozen=True)
-class GeometricModel:
+class GeometricModel(NetworkModel):
     """Random directed layers whose nodes lie on a circle and link to those nearby.
 
-    `gamma_out` and `gamma_in` (above 2) are the exponents of the degrees, and `beta` (above 1) says
-    how sharply links prefer near nodes. `g` ties a node's angle as a source to its angle as a
-    target, and `v` ties its out-degree to its in-degree; both run from 0 to 1, and above 0.99 mean
-    0.99. Each parameter after `layers` is one number, or one for each layer.
+    Each parameter after `layers` is one number, or one for each layer. All can be swept.
+
+    Parameters
+    ----------
+    n : int, default 10000
+        The number of nodes.
+    layers : int, default 2
+        The number of layers, which are drawn independently.
+    mean_degree : float, default 6
+        The mean out-degree.
+    gamma_out, gamma_in : float, default 2.6
+        The exponents of the out-degrees and in-degrees, above 2.
+    beta : float, default 3.5
+        How sharply links prefer near nodes, above 1.
+    g : float, default 0
+        Ties a node's angle as a source to its angle as a target. From 0 to 1, where anything
+        above 0.99 means 0.99.
+    v : float, default 0
+        Ties a node's out-degree to its in-degree, on the same scale.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.GeometricModel(n=100, layers=3, g=[0, 0.5, 1]).sample().layers
+    (0, 1, 2)
     """
 
-    n: int = 10_000
-    layers: int = 2
-    mean_degree: PerLayer = 6
-    gamma_out: PerLayer = 2.6
-    gamma_in: PerLayer = 2.6
-    beta: PerLayer = 3.5
-    g: PerLayer = 0
-    v: PerLayer = 0
+    kind = "model"
+    title = "Geometric model"
+
+    n: int = NODE_COUNT.default
+    layers: int = LAYER_COUNT.default
+    mean_degree: PerLayer = MEAN_DEGREE.default
+    gamma_out: PerLayer = GAMMA_OUT.default
+    gamma_in: PerLayer = GAMMA_IN.default
+    beta: PerLayer = BETA.default
+    g: PerLayer = G.default
+    v: PerLayer = V.default
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "n", whole_number("n", self.n, 2, MOST_COPIES))
@@ -86,17 +122,55 @@ class GeometricModel:
         return round(self.n * self.layers * float(np.mean(self.mean_degree)))
 
     def sample(self, seed: int = 0, run: int = 0) -> Multiplex:
-        """Draw a network. It is the one that `robustness` attacks in that run, with that seed."""
-        offsets, source, target = self.edges(*_checked_draw(seed, run), ordered=True)
+        """Draw a network.
+
+        Parameters
+        ----------
+        seed, run : int, default 0
+            It is the network that `robustness` attacks in that run, with that seed.
+
+        Returns
+        -------
+        Multiplex
+            Directed layers without weights, whose nodes and layers are numbered from 0.
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> len(dm.GeometricModel(n=100).sample(seed=1).nodes)
+        100
+        """
+        self._require_memory()
+        _, offsets, source, target, _ = self._edges(*checked_draw(seed, run), ordered=True)
         labels = tuple(range(self.n)), tuple(range(self.layers))
         directed, weight = (True,) * self.layers, np.ones(len(source))
         return Multiplex(*labels, directed, offsets, source, target, weight)
 
-    def coordinates(self, seed: int = 0, run: int = 0) -> "xr.Dataset":
-        """The hidden coordinates behind `sample(seed, run)`, named as `embed` names them."""
-        import xarray as xr
+    def coordinates(self, seed: int = 0, run: int = 0) -> xr.Dataset:
+        """Give the hidden coordinates of a drawn network, named as `embed` names them.
 
-        seed, run = _checked_draw(seed, run)
+        Parameters
+        ----------
+        seed, run : int, default 0
+            As in `sample`.
+
+        Returns
+        -------
+        xarray.Dataset
+            - ``theta_out``, ``theta_in``, ``kappa_out``, ``kappa_in``, ``r_out`` and
+              ``r_in(layer, node)``: angles, hidden degrees and radii, as a source and as a target.
+            - ``beta`` and ``mu(layer)``: the law of edges, with its calibrated density.
+            - ``circular_correlation`` and ``pearson_correlation(layer)``: of the two angles.
+            - ``reciprocity(layer)``: the share of edges that go both ways.
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> dm.GeometricModel(n=100).coordinates().theta_out.shape
+        (2, 100)
+        """
+        self._require_memory()
+        seed, run = checked_draw(seed, run)
         by_layer = [_describe(law, self._place(seed, run, k)) for k, law in enumerate(self._laws)]
         variables = {}
         for name, meaning in COORDINATES.items():
@@ -106,8 +180,36 @@ class GeometricModel:
         variables["reciprocity"] = (("layer",), shares, {"long_name": RECIPROCITY})
         return xr.Dataset(variables, {"layer": np.arange(self.layers), "node": np.arange(self.n)})
 
-    def edges(self, seed: int, run: int, ordered: bool = False) -> tuple[Keys, Ints, Ints]:
-        """The `offsets`, `source` and `target` of `sample(seed, run)`, unsorted unless asked."""
+    def _spec_entry(self) -> SpecEntry:
+        return SpecEntry(asdict(self))
+
+    @classmethod
+    def _from_spec(cls, spec: Spec) -> Self:
+        return cls(**{field.name: spec.parameters[field.name] for field in fields(cls)})
+
+    def _sweepable(self) -> list[str]:
+        return [field.name for field in fields(self)]
+
+    def _swept_value(self, name: str, value: Any) -> Any:
+        """The ranges are checked with the other values of each point."""
+        if name in ("n", "layers"):
+            return whole_number(name, value)
+        if isinstance(value, str) or not np.iterable(value):
+            return real_number(name, value) + 0.0
+        return [real_number(name, one) + 0.0 for one in as_list(name, value, MOST_POINTS)]
+
+    def _size(self) -> NetworkSize:
+        return NetworkSize(self.n, self.layers, self.n_edges)
+
+    def _require_memory(self) -> None:
+        needed = BYTES_PER_EDGE * self.n_edges + BYTES_PER_NODE * self.n
+        if needed > SMALL_TASK and needed > (limit := memory_limit()):
+            raise InputError(
+                f"A network of this model needs {format_bytes(needed)} of memory, and this "
+                f"machine has {format_bytes(limit)}. Lower n, layers or mean_degree."
+            )
+
+    def _edges(self, seed: int, run: int, ordered: bool = False) -> DrawnEdges:
         layers = []
         for layer, law in enumerate(self._laws):
             drawn, key = self._place(seed, run, layer), key_of(seed, "edges", layer, self.n, law)
@@ -115,7 +217,7 @@ class GeometricModel:
             if ordered:
                 layers[-1].sort()
         offsets = np.array([0, *accumulate(map(len, layers))])
-        return offsets, *ends_of(np.concatenate(layers))
+        return DrawnEdges(self.n, offsets, *ends_of(np.concatenate(layers)), (True,) * self.layers)
 
     def _place(self, seed: int, run: int, layer: int) -> Coordinates:
         law = self._laws[layer]
@@ -159,12 +261,7 @@ class GeometricModel:
         return value
 
 
-def plain(value: Any) -> Any:
-    """An array as a list, and one without dimensions, such as a result's mean, as a number."""
-    return np.asarray(value).tolist() if hasattr(value, "dtype") else value
-
-
-def summarize_sample(net: Multiplex, truth: "xr.Dataset") -> Summary:
+def summarize_sample(net: Multiplex, truth: xr.Dataset) -> Summary:
     """What came out of one draw. One `g` ties the angles more tightly as N grows."""
     n, edges = len(net.nodes), np.diff(net.offsets)
     names = ("circular_correlation", "pearson_correlation", "reciprocity", "mu")
@@ -173,10 +270,6 @@ def summarize_sample(net: Multiplex, truth: "xr.Dataset") -> Summary:
     table = Table("Layers", list(columns), list(zip(*columns.values(), strict=True)))
     headline = f"Drew {edges.sum():,} directed edges among {n:,} nodes."
     return Summary(headline, tables=[table], values={"n_nodes": n, **columns})
-
-
-def _checked_draw(seed: int, run: int) -> tuple[int, int]:
-    return whole_number("seed", seed), whole_number("run", run, 0, MOST_RUNS)
 
 
 def _describe(law: LayerLaw, drawn: Coordinates) -> dict[str, Any]:

@@ -6,9 +6,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from daskmux.analyses.models import MOST_RUNS
 from daskmux.analyses.results import stored_spec
 from daskmux.analyses.robustness import ROBUSTNESS
-from daskmux.analyses.robustness.model import MOST_RUNS
 from daskmux.analyses.robustness.runs import Ensemble
 from daskmux.analyses.robustness.settings import (
     Point,

@@ -43,7 +43,7 @@ class Ensemble:
     def graph(self, point: Point, run: int) -> Graph:
         n, layers, _ = self.size(point)
         if point.model:
-            offsets, source, target = point.model.edges(self.seed, run)
+            _, offsets, source, target, _ = point.model._edges(self.seed, run)
             directed = np.ones(layers, bool)
         else:
             offsets, directed = self.inputs["offsets"].copy(), self.inputs["directed"] != 0

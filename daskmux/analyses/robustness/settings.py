@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from daskmux.analyses.models import MOST_RUNS
 from daskmux.analyses.record import Analysis
 from daskmux.analyses.robustness import ATTACK, CASCADE, CONNECTIVITY, COUPLING, RUN_COUNT, SEED
-from daskmux.analyses.robustness.model import MOST_RUNS, GeometricModel, plain
+from daskmux.analyses.robustness.model import GeometricModel
+from daskmux.analyses.sweeps import plain
 from daskmux.errors import InputError, one_of, real_number, whole_number
 from daskmux.kernels.cascades.runs import GIVEN, Rule, attacked_at
 from daskmux.network import Label, Multiplex
