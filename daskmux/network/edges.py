@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from daskmux.errors import InputError, one_of
 from daskmux.network.threads import PIECE_ROWS, for_each, in_threads, pieces
@@ -14,6 +14,8 @@ AGREEMENT = 1e-8
 """How far, relatively, the two listings of an undirected edge may differ."""
 NEGATIVE_RULES = ("error", "drop", "abs")
 
+Direction = bool | None
+"""Whether edges are directed, or None where the input does not say."""
 Place = Callable[[int], str]
 """Says where a row stands in the user's input, such as "trade.csv, line 7"."""
 
@@ -32,6 +34,19 @@ class Rows(NamedTuple):
     @staticmethod
     def joined(parts: Sequence["Rows"]) -> "Rows":
         return Rows(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
+
+
+def is_undirected(directed: Sequence[Direction]) -> NDArray[np.bool_]:
+    return np.array([direction is False for direction in directed], dtype=bool)
+
+
+def checked_positions(values: ArrayLike, size: int, kind: str) -> NDArray[np.int32]:
+    array = np.asarray(values)
+    if array.ndim != 1:
+        raise InputError(f"The positions of {kind}s must be a flat list, one for each edge.")
+    if array.size and (array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= size):
+        raise InputError(f"A {kind}'s position must be a whole number from 0 to {size - 1}.")
+    return array.astype(np.int32, copy=False)
 
 
 def checked_weights(weight: NDArray[Any], negative: str, place: Place) -> NDArray[np.float64]:

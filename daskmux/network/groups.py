@@ -14,10 +14,9 @@ def layer_groups(
     groups: Any, layers: Sequence[Label], has_edges: NDArray[np.bool_]
 ) -> dict[Label, list[int]]:
     """The positions of each group's layers, by the group's name. An empty layer may be in none."""
-    group_of = _group_of(groups, layers)
     members: dict[Any, list[int]] = {}
-    for position, layer in enumerate(layers):
-        group = group_of.get(position, -1)
+    for position, group in enumerate(group_of_each(groups, layers)):
+        layer = layers[position]
         if not isinstance(group, str | int | float | np.number):
             raise InputError(f"A group is a name or a number; the layer {layer!r} has {group!r}.")
         if isinstance(group, str) or float(group) >= 0:
@@ -33,7 +32,8 @@ def layer_groups(
     return named
 
 
-def _group_of(groups: Any, layers: Sequence[Label]) -> dict[int, Any]:
+def group_of_each(groups: Any, layers: Sequence[Label]) -> list[Any]:
+    """The groups in the order of the layers, with -1 for a layer that is given none."""
     if isinstance(groups, Mapping):
         names, values = list(groups), list(map(unwrapped, groups.values()))
     elif np.asarray(groups, dtype=object).ndim != 1:
@@ -46,7 +46,8 @@ def _group_of(groups: Any, layers: Sequence[Label]) -> dict[int, Any]:
             names = list(groups.keys() if hasattr(groups, "keys") else layers)
     if len(values) != len(names):
         raise InputError(f"There are {len(values)} groups for {len(names)} layers; give one each.")
-    return dict(zip(positions_of(names, layers, "layer").tolist(), values, strict=True))
+    group_of = dict(zip(positions_of(names, layers, "layer").tolist(), values, strict=True))
+    return [group_of.get(position, -1) for position in range(len(layers))]
 
 
 def _merged_name(members: Sequence[Label]) -> Label:

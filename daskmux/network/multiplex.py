@@ -1,58 +1,106 @@
-"""A multiplex network: labelled layers over one set of labelled nodes."""
+"""A multiplex network: labelled layers over one set of labelled nodes.
 
-import html
+This module is the public face of the network. The work is done in the modules beside it.
+"""
+
+import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from daskmux.errors import InputError, one_of, real_number, unwrapped
+from daskmux.errors import InputError, unwrapped, without_secrets
+from daskmux.network import display, merging, selection, supra
+from daskmux.network.edges import Direction as Direction
 from daskmux.network.edges import (
     Place,
     Rows,
     both_ways,
+    checked_positions,
     checked_weights,
-    count_reciprocated,
     edge_table,
+    is_undirected,
 )
-from daskmux.network.groups import layer_groups
-from daskmux.network.labels import Label, checked_labels, counted, label_array, listed, positions_of
+from daskmux.network.fields import (
+    EDGE_TABLE,
+    changed,
+    checked_directions,
+    checked_fields,
+    set_fields,
+    unchecked,
+)
+from daskmux.network.history import Step, new_step
+from daskmux.network.interlayer import (
+    COLUMNS,
+    NO_INTERLAYER,
+    InterlayerEdges,
+    interlayer_frame,
+    interlayer_table,
+    positions_in,
+)
+from daskmux.network.labels import Label, checked_labels, label_array
 from daskmux.network.matrices import read_stack
+from daskmux.network.node_data import (
+    NodeColumns,
+    columns_from_arrays,
+    columns_of,
+    columns_to_arrays,
+    node_frame,
+)
 
 if TYPE_CHECKING:
+    import pandas as pd
     from scipy.sparse import csr_array
-
-Direction = bool | None
-DIRECTION_NAMES = {True: "directed", False: "undirected", None: "unstated"}
-_TABLE = ("offsets", "source", "target", "weight")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Multiplex:
     """Layers over shared nodes. Make one with `daskmux.read` or `from_matrices`; it never changes.
 
-    The edges of the layer at position k are the rows `offsets[k]:offsets[k + 1]` of `source`,
-    `target` and `weight`, sorted and without repeats. An undirected edge stands once, with
-    source <= target. Self loops are kept, and every analysis ignores them.
+    Attributes
+    ----------
+    nodes, layers : tuple
+        The labels: all whole numbers, or all text.
+    directed : tuple
+        For each layer True, False, or None where the input did not say.
+    offsets, source, target, weight : numpy.ndarray
+        The edges of the layer at position k are the rows ``offsets[k]:offsets[k + 1]``, sorted
+        and without repeats. `source` and `target` are positions in `nodes`. An undirected edge
+        stands once, with source <= target. Self loops are kept, and every analysis ignores them.
+    interlayer_edges, node_columns
+        The arrays behind `interlayer` and `node_data`.
+    history : tuple of dict
+        The steps that made the network, with what each left out. Equality ignores it.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> net = dm.Multiplex.from_matrices(
+    ...     {"bus": [[0, 2], [2, 0]], "rail": [[0, 5], [5, 0]]}, nodes=["a", "b"]
+    ... )
+    >>> net
+    <Multiplex of 2 layers, 2 nodes and 2 edges>
+    layers: 'bus', 'rail'
+    nodes: 'a', 'b'
+    >>> net.threshold(weight=3).history
+    ({'step': 'threshold', 'options': {'weight': 3.0}, 'dropped': {'edges': 1}},)
     """
 
     nodes: tuple[Label, ...]
     layers: tuple[Label, ...]
     directed: tuple[Direction, ...]
-    """For each layer True, False, or None where the input did not say."""
     offsets: NDArray[np.int64]
     source: NDArray[np.int32]
-    """Positions in `nodes`, as in `target`."""
     target: NDArray[np.int32]
     weight: NDArray[np.float64]
+    interlayer_edges: InterlayerEdges = NO_INTERLAYER
+    node_columns: NodeColumns = field(default_factory=dict)
+    history: tuple[Step, ...] = ()
 
     def __post_init__(self) -> None:
-        for name, dtype in zip(_TABLE, (np.int64, np.int32, np.int32, np.float64), strict=True):
-            column = np.ascontiguousarray(getattr(self, name), dtype=dtype).view()
-            column.flags.writeable = False
-            object.__setattr__(self, name, column)
+        set_fields(self, checked_fields(self))
 
     @classmethod
     def from_edges(
@@ -68,29 +116,52 @@ class Multiplex:
         negative: str = "error",
         place: Place | None = None,
     ) -> "Multiplex":
-        """Build from positions in `layers` and `nodes`, which are labels or just a count.
+        """Build a network from rows of positions, in any order.
 
-        Rows may come in any order. Repeats add, and weight 0 is no edge. An undirected edge may be
-        listed once, or once each way. `place` says where a row came from, for error messages.
+        Parameters
+        ----------
+        layer, source, target : array_like of int
+            Positions in `layers` and `nodes`. An undirected edge may be listed once, or once
+            each way.
+        weight : array_like, optional
+            1 by default. Repeats add, and weight 0 is no edge.
+        nodes, layers : iterable or int
+            The labels, or just their number.
+        directed : bool or None, or one for each layer
+            None leaves the direction unstated.
+        negative : {"error", "drop", "abs"}, default "error"
+            What to do with negative weights.
+        place : callable, optional
+            Says where the row with a given number came from, for error messages.
+
+        Returns
+        -------
+        Multiplex
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> dm.Multiplex.from_edges([0, 0], [0, 0], [1, 1], nodes="ab", layers=["x"]).weight
+        array([2.])
         """
         nodes, layers = _labels(nodes, "node"), _labels(layers, "layer")
-        directions = _directions(directed, len(layers))
-        layer = _positions(layer, len(layers), "layer")
-        source, target = (_positions(ends, len(nodes), "node") for ends in (source, target))
+        directions = checked_directions(directed, len(layers))
+        layer = checked_positions(layer, len(layers), "layer")
+        source, target = (checked_positions(ends, len(nodes), "node") for ends in (source, target))
         weight = np.broadcast_to(1.0, layer.shape) if weight is None else np.asarray(weight)
         if not layer.shape == source.shape == target.shape == weight.shape:
             raise InputError("layer, source, target and weight must be of one length.")
 
-        def edge(row: int) -> str:
-            ends = f"{nodes[source[row]]!r} to {nodes[target[row]]!r}"
-            return f"edge from {ends} in layer {layers[layer[row]]!r}"
-
         def name(row: int) -> str:
-            return f"{place(row)}: the {edge(row)}" if place else f"The {edge(row)}"
+            ends = f"{nodes[source[row]]!r} to {nodes[target[row]]!r}"
+            edge = f"edge from {ends} in layer {layers[layer[row]]!r}"
+            return f"{place(row)}: the {edge}" if place else f"The {edge}"
 
         rows = Rows(layer, source, target, checked_weights(weight, negative, place or name))
-        table = edge_table(rows, len(nodes), _undirected(directions), name)
-        return cls(nodes, layers, directions, *table)
+        table = edge_table(rows, len(nodes), is_undirected(directions), name)
+        fields: dict[str, Any] = {"nodes": nodes, "layers": layers, "directed": directions}
+        fields |= {"interlayer_edges": NO_INTERLAYER, "node_columns": {}, "history": ()}
+        return unchecked(cls, fields | dict(zip(EDGE_TABLE, table, strict=True)))
 
     @classmethod
     def from_matrices(
@@ -102,222 +173,418 @@ class Multiplex:
         layers: Iterable[Label] | None = None,
         negative: str = "error",
     ) -> "Multiplex":
-        """Build from adjacency matrices, dense or sparse, with a row for each source.
+        """Build a network from adjacency matrices, dense or sparse, with a row for each source.
 
-        `matrices` is a mapping by layer, a sequence, or a three-dimensional array. Nodes are
-        0..N-1 unless `nodes` or the matrices themselves label them. If every matrix is symmetric,
-        the layers are undirected unless `directed` says otherwise. `negative` is "error", "drop"
-        or "abs".
+        Parameters
+        ----------
+        matrices : mapping, sequence or array
+            A matrix for each layer, or a three-dimensional array.
+        directed : bool or None, or one for each layer
+            By default the layers are undirected if every matrix is symmetric, and else unstated.
+        nodes, layers : iterable, optional
+            The labels. By default those of the matrices, or else 0, 1, 2 and so on.
+        negative : {"error", "drop", "abs"}, default "error"
+            What to do with negative weights.
+
+        Returns
+        -------
+        Multiplex
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> dm.Multiplex.from_matrices([[[0, 1], [1, 0]]]).directed
+        (False,)
         """
         nodes, layers, rows, symmetric = read_stack(matrices, nodes, layers)
         if directed is None and symmetric.all():
             directed = False
-        directions = _directions(directed, len(layers))
-        if (halved := symmetric & ~_undirected(directions)).any():
+        directions = checked_directions(directed, len(layers))
+        if (halved := symmetric & ~is_undirected(directions)).any():
             rows = both_ways(rows, halved)
         return cls.from_edges(
             *rows, nodes=nodes, layers=layers, directed=directions, negative=negative
         )
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """The whole network as plain arrays, as a store keeps it."""
-        codes = [-1 if direction is None else direction for direction in self.directed]
-        return {
+        """Give the whole network but its history as plain arrays by name, as a store keeps it."""
+        arrays = {
             "nodes": label_array(self.nodes),
             "layers": label_array(self.layers),
-            "directed": np.array(codes, dtype=np.int8),
-            **{name: getattr(self, name) for name in _TABLE},
+            "directed": _direction_codes(self.directed),
+            **{name: getattr(self, name) for name in EDGE_TABLE},
+            **columns_to_arrays(self.node_columns),
         }
+        if (between := self.interlayer_edges).n_edges:
+            arrays |= {f"interlayer_{name}": getattr(between, name) for name in COLUMNS}
+            arrays["interlayer_directed"] = _direction_codes([between.directed])
+        return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Multiplex":
-        """The inverse of `to_arrays`. Other keys are ignored."""
-        directed = tuple(None if code < 0 else bool(code) for code in arrays["directed"])
-        nodes, layers = (tuple(arrays[name].tolist()) for name in ("nodes", "layers"))
-        return cls(nodes, layers, directed, *(arrays[name] for name in _TABLE))
+    def from_arrays(
+        cls, arrays: Mapping[str, NDArray[Any]], history: Sequence[Mapping[str, Any]] = ()
+    ) -> "Multiplex":
+        """Build a network from what `to_arrays` gave, and its `history`. Other keys are ignored."""
+        between = NO_INTERLAYER
+        if "interlayer_weight" in arrays:
+            between = between._replace(
+                **{name: arrays[f"interlayer_{name}"] for name in COLUMNS},
+                directed=_directions_of(arrays["interlayer_directed"])[0],
+            )
+        return cls(
+            nodes=tuple(arrays["nodes"].tolist()),
+            layers=tuple(arrays["layers"].tolist()),
+            directed=_directions_of(arrays["directed"]),
+            **{name: arrays[name] for name in EDGE_TABLE},
+            interlayer_edges=between,
+            node_columns=columns_from_arrays(arrays),
+            history=tuple(dict(step) for step in history),
+        )
+
+    @property
+    def interlayer(self) -> "pd.DataFrame":
+        """The edges between layers: source, source_layer, target, target_layer and weight."""
+        return interlayer_frame(self.interlayer_edges, self.nodes, self.layers)
+
+    @property
+    def node_data(self) -> "pd.DataFrame":
+        """Data about the nodes, such as coordinates or classes, with a row for each node."""
+        return node_frame(self.node_columns, self.nodes)
 
     def rows(self) -> Rows:
-        """The edge table, with the position of each edge's layer."""
+        """Give the edges within layers as four arrays: layer, source, target and weight."""
         layer = np.repeat(np.arange(len(self.layers), dtype=np.int32), np.diff(self.offsets))
         return Rows(layer, self.source, self.target, self.weight)
 
     def span(self, position: int) -> slice:
-        """The rows of the edge table that belong to the layer at this position."""
+        """Give the rows of the edge table that belong to the layer at this position."""
         return slice(int(self.offsets[position]), int(self.offsets[position + 1]))
 
+    def active_nodes(self, position: int) -> NDArray[np.int32]:
+        """Give the positions of the nodes with an edge or a loop in the layer at this position."""
+        span = self.span(position)
+        return np.union1d(self.source[span], self.target[span])
+
     def adjacency(self, layer: Label) -> "csr_array":
-        """One layer's weights, with a row for each source. Symmetric if the layer is undirected."""
+        """Give one layer's weights as a matrix.
+
+        Parameters
+        ----------
+        layer : str or int
+            The layer's label.
+
+        Returns
+        -------
+        scipy.sparse.csr_array
+            With a row for each source. It is symmetric if the layer is undirected.
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> dm.Multiplex.from_matrices({"x": [[0, 3], [0, 0]]}).adjacency("x").toarray()
+        array([[0., 3.],
+               [0., 0.]])
+        """
         from scipy.sparse import csr_array
 
-        one = self.select(layers=[unwrapped(layer)])
-        rows = both_ways(one.rows(), _undirected(one.directed))
+        one = self.layers_only().select(layers=[unwrapped(layer)])
+        rows = both_ways(one.rows(), is_undirected(one.directed))
         return csr_array((rows.weight, (rows.source, rows.target)), shape=(len(self.nodes),) * 2)
 
-    def without_loops(self) -> "Multiplex":
-        """The same network without its self loops."""
-        keep = self.source != self.target
-        return self if keep.all() else self._keeping(keep)
+    def supra_adjacency(self) -> "csr_array":
+        """Give all edges, within layers and between them, as one matrix.
 
-    def with_known_direction(self) -> "Multiplex":
-        """Take layers of unstated direction as directed, unless their edges look undirected."""
-        if None not in self.directed:
-            return self
-        unstated = np.array([direction is None for direction in self.directed])
-        rows = self.without_loops().rows()
-        rows = rows.take(unstated[rows.layer])
-        share = count_reciprocated(rows, len(self.nodes)) / max(len(rows.layer), 1)
-        if len(rows.layer) and not 0 < share <= 0.9:
-            sign = f"{share:.0%} of its edges are" if share else "none of its edges is"
-            raise InputError(
-                f"This result depends on direction, which the input does not state, and {sign} "
-                "listed both ways. Say which it is with directed=True or directed=False "
-                "(--directed or --undirected)."
-            )
-        return replace(self, directed=tuple(direction is not False for direction in self.directed))
+        Returns
+        -------
+        scipy.sparse.csr_array
+            With a row for each source: node i of the layer at position k has row k·N + i.
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> net = dm.Multiplex.from_matrices([[[0, 2], [2, 0]], [[0, 5], [5, 0]]])
+        >>> net.couple(1).supra_adjacency().toarray()
+        array([[0., 2., 1., 0.],
+               [2., 0., 0., 1.],
+               [1., 0., 0., 5.],
+               [0., 1., 5., 0.]])
+        """
+        from scipy.sparse import csr_array
+
+        source, target, weight = supra.supra_edges(self)
+        size = len(self.nodes) * len(self.layers)
+        return csr_array((weight, (source, target)), shape=(size, size))
 
     def select(
         self, layers: Iterable[Label] | None = None, nodes: str | Iterable[Label] = "all"
     ) -> "Multiplex":
-        """Keep these layers and nodes, in the order given.
+        """Keep some layers and nodes, in the order given, and the edges among them.
 
-        `nodes` is a list of labels, "all", "active" (with an edge in some layer kept) or "shared"
-        (with an edge in every layer kept).
+        Parameters
+        ----------
+        layers : iterable, optional
+            Their labels. By default all are kept.
+        nodes : iterable or {"all", "active", "shared"}, default "all"
+            Their labels, or the nodes that keep some edge ("active"), or those with an edge
+            in every layer kept ("shared").
+
+        Returns
+        -------
+        Multiplex
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> net = dm.Multiplex.from_edges([0, 1], [0, 1], [1, 2], nodes="abc", layers="xy")
+        >>> net.select(layers=["y"], nodes="active").nodes
+        ('b', 'c')
         """
-        if layers is not None:
-            layers = _as_labels(layers)
-            return self._of_layers(positions_of(layers, self.layers, "layer")).select(nodes=nodes)
-        if not isinstance(nodes, str):
-            return self._of_nodes(positions_of(_as_labels(nodes), self.nodes, "node"))
-        if one_of("nodes", nodes, ("shared", "active", "all")) == "all":
-            return self
-        presence = np.zeros(len(self.nodes), np.int64)
-        for position in range(len(self.layers)):
-            presence[self.active_nodes(position)] += 1
-        kept = np.flatnonzero(presence >= (len(self.layers) if nodes == "shared" else 1))
-        if nodes == "shared" and not len(kept):
-            raise InputError(f"No node is in all {len(self.layers):,} layers. Select fewer layers.")
-        return self._of_nodes(kept)
-
-    def active_nodes(self, position: int) -> NDArray[np.int32]:
-        """The positions of the nodes with an edge or a self loop in the layer at this position."""
-        span = self.span(position)
-        return np.union1d(self.source[span], self.target[span])
-
-    def aggregate(self, groups: Any = None) -> "Multiplex":
-        """Add up the layers of each group, or all layers into one.
-
-        `groups` is a result's `group`, a sequence with a group for each layer, or a mapping from
-        layer to group. Groups given as text keep that name; others are named after their layers.
-        """
-        groups = ["aggregate"] * len(self.layers) if groups is None else groups
-        members = layer_groups(groups, self.layers, np.diff(self.without_loops().offsets) > 0)
-        group_of = np.full(len(self.layers), -1)
-        directed: list[Direction] = []
-        for group, positions in enumerate(members.values()):
-            group_of[positions] = group
-            stated = {self.directed[position] for position in positions}
-            directed.append(None if None in stated else True in stated)
-        rows = self.rows()
-        mixed = _undirected(self.directed) & ~_undirected(directed)[group_of]
-        layer, *edges = both_ways(rows.take(group_of[rows.layer] >= 0), mixed)
-        return self.from_edges(
-            group_of[layer], *edges, nodes=self.nodes, layers=members, directed=directed
-        )
+        return selection.select(self, layers, nodes)
 
     def threshold(
         self, *, density: float | None = None, weight: float | None = None
     ) -> "Multiplex":
-        """Keep each layer's strongest edges, and no self loop.
+        """Keep each layer's strongest edges, and no self loop. Edges between layers all stay.
 
-        Give `density`, the share of all node pairs to keep, or `weight`, the least weight to keep.
-        Edges that tie with the weakest one kept stay too, so that the nodes' order never decides.
+        Parameters
+        ----------
+        density : float, optional
+            The share of all node pairs to keep, which depends on direction. Edges that tie with
+            the weakest one kept stay too, so that the order of the nodes never decides.
+        weight : float, optional
+            The least weight to keep. Give either this or `density`.
+
+        Returns
+        -------
+        Multiplex
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> net = dm.Multiplex.from_matrices([[[0, 1, 2], [1, 0, 3], [2, 3, 0]]])
+        >>> net.threshold(density=2 / 3).weight
+        array([2., 3.])
         """
-        if (density is None) == (weight is None):
-            raise InputError("threshold takes either density or weight.")
-        net = self.without_loops()
-        if weight is not None:
-            return net._keeping(net.weight >= real_number("weight", weight, 0))
-        share = real_number("density", density, 0, 1) * len(net.nodes) * (len(net.nodes) - 1)
-        keep = np.ones(len(net.weight), bool)
-        for position, directed in enumerate(net.directed):
-            weights = net.weight[net.span(position)]
-            count = int(share / (2 if directed is False else 1) + 0.5)
-            if count < len(weights):
-                least = np.partition(weights, -count)[-count] if count else np.inf
-                keep[net.span(position)] = weights >= least
-        return net._keeping(keep)
+        return selection.threshold(self, density, weight)
 
-    def _keeping(self, keep: NDArray[np.bool_]) -> "Multiplex":
-        rows = self.rows().take(keep)
-        offsets = np.searchsorted(rows.layer, np.arange(len(self.layers) + 1, dtype=np.int32))
-        return Multiplex(self.nodes, self.layers, self.directed, offsets, *rows[1:])
+    def binarize(self, *, keep_direction: bool = False) -> "Multiplex":
+        """Give each pair of joined nodes one undirected edge of weight 1.
 
-    def _of_layers(self, positions: NDArray[np.int64]) -> "Multiplex":
-        if not len(positions):
-            raise InputError("Select at least one layer.")
-        layers = tuple(self.layers[position] for position in positions)
-        directed = tuple(self.directed[position] for position in positions)
-        spans = [self.span(position) for position in positions]
-        offsets = np.cumsum([0, *(span.stop - span.start for span in spans)])
-        table: tuple[NDArray[Any], ...] = (self.source, self.target, self.weight)
-        source, target, weight = (np.concatenate([c[span] for span in spans]) for c in table)
-        return Multiplex(self.nodes, layers, directed, offsets, source, target, weight)
+        This is the network that an analysis with ``weighted=False`` measures.
 
-    def _of_nodes(self, positions: NDArray[Any]) -> "Multiplex":
-        moved = np.full(len(self.nodes), -1, np.int32)
-        moved[positions] = np.arange(len(positions))
-        rows = self.rows()._replace(source=moved[self.source], target=moved[self.target])
-        return self.from_edges(
-            *rows.take((rows.source >= 0) & (rows.target >= 0)),
-            nodes=[self.nodes[position] for position in positions],
-            layers=self.layers,
-            directed=self.directed,
+        Parameters
+        ----------
+        keep_direction : bool, default False
+            If True, only set every weight to 1.
+
+        Returns
+        -------
+        Multiplex
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> net = dm.Multiplex.from_matrices([[[0, 2], [7, 0]]], directed=True)
+        >>> net.binarize().weight, net.binarize(keep_direction=True).weight
+        (array([1.]), array([1., 1.]))
+        """
+        return merging.binarize(self, keep_direction)
+
+    def aggregate(self, groups: Any = None, *, interlayer: str = "drop") -> "Multiplex":
+        """Add up the layers of each group, or all layers into one.
+
+        Parameters
+        ----------
+        groups : xarray.DataArray, sequence or mapping, optional
+            A result's `group`, a group for each layer, or a mapping from layer to group. Groups
+            given as text keep that name; the others are named after their layers.
+        interlayer : {"drop", "inside"}, default "drop"
+            Edges between layers that merge are dropped and counted, or else become edges of the
+            merged layer. Those between different groups stay.
+
+        Returns
+        -------
+        Multiplex
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> net = dm.Multiplex.from_edges([0, 1, 2], [0, 0, 0], [1, 1, 1], nodes=2, layers="xyz")
+        >>> net.aggregate([0, 0, 1]).layers
+        ('x + y', 'z')
+        """
+        return merging.aggregate(self, groups, interlayer)
+
+    def couple(self, weight: float = 1.0, ordered: bool = False) -> "Multiplex":
+        """Add an undirected edge between a node's replicas, in the layers where it has any edge.
+
+        Parameters
+        ----------
+        weight : float, default 1
+            The weight of each new edge. It adds to that of an edge that is there already.
+        ordered : bool, default False
+            If True, join consecutive layers only, as for layers in time.
+
+        Returns
+        -------
+        Multiplex
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> net = dm.Multiplex.from_edges([0, 1], [0, 1], [1, 2], nodes="abc", layers="xy")
+        >>> net.couple(0.5).interlayer
+          source source_layer target target_layer  weight
+        0      b            x      b            y     0.5
+        """
+        return supra.couple(self, weight, ordered)
+
+    def with_interlayer(
+        self, edges: "pd.DataFrame", *, directed: bool | None = None
+    ) -> "Multiplex":
+        """Replace the edges between layers.
+
+        Parameters
+        ----------
+        edges : pandas.DataFrame
+            Labels in the columns source, source_layer, target and target_layer, and optionally
+            a weight. Repeats add, and an undirected edge may be listed once or once each way.
+        directed : bool, optional
+            By default they are undirected if all layers are.
+
+        Returns
+        -------
+        Multiplex
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> import pandas as pd
+        >>> net = dm.Multiplex.from_edges([0, 1], [0, 2], [1, 3], nodes="abcd", layers="xy")
+        >>> row = {"source": "a", "source_layer": "x", "target": "d", "target_layer": "y"}
+        >>> len(net.with_interlayer(pd.DataFrame([row])).interlayer)
+        1
+        """
+        columns = positions_in(edges, self.nodes, self.layers)
+        net = self.with_interlayer_positions(columns, directed=directed)
+        return net.with_step("with_interlayer", {"edges": edges, "directed": directed})
+
+    def with_interlayer_positions(
+        self,
+        columns: Sequence[ArrayLike],
+        *,
+        directed: bool | None = None,
+        negative: str = "error",
+        place: Place | None = None,
+    ) -> "Multiplex":
+        """Do as `with_interlayer` for a reader: take its five columns as positions and weights.
+
+        `negative` and `place` are those of `from_edges`. No step is added to the history.
+        """
+        (stated,) = checked_directions(directed, 1)
+        direction = merging.common_direction(self.directed) if stated is None else stated
+        between = interlayer_table(columns, direction, self.nodes, self.layers, negative, place)
+        return changed(self, interlayer_edges=between)
+
+    def with_node_data(self, data: Any) -> "Multiplex":
+        """Add data about the nodes. A column replaces one of the same name.
+
+        Parameters
+        ----------
+        data : pandas.DataFrame or mapping
+            A table with the nodes' labels in its index or in a column `node`; nodes that it
+            lacks get missing values. Or columns by name, each in the order of `nodes`.
+            Columns named x and y, or longitude and latitude, place the nodes in a picture.
+
+        Returns
+        -------
+        Multiplex
+
+        Examples
+        --------
+        >>> import daskmux as dm
+        >>> net = dm.Multiplex.from_edges([0], [0], [1], nodes="ab", layers=1)
+        >>> net.with_node_data({"age": [31, 45]}).node_data["age"].to_dict()
+        {'a': 31, 'b': 45}
+        """
+        columns = {**self.node_columns, **columns_of(data, self.nodes)}
+        step = new_step("with_node_data", None) | {"omitted": ["data"]}
+        return changed(self, node_columns=columns, history=(*self.history, step))
+
+    def layers_only(self) -> "Multiplex":
+        """Give the layers alone, without the edges between them and without node data."""
+        if not (self.interlayer_edges.n_edges or self.node_columns):
+            return self
+        net = changed(self, interlayer_edges=NO_INTERLAYER, node_columns={})
+        dropped = {"edges between layers": self.interlayer_edges.n_edges}
+        return net.with_step("layers_only", dropped=dropped)
+
+    def without_loops(self) -> "Multiplex":
+        """Give the same network without its self loops."""
+        net = selection.without_loops(self)
+        if net is self:
+            return self
+        return net.with_step("without_loops", dropped={"edges": len(self.weight) - len(net.weight)})
+
+    def with_known_direction(self) -> "Multiplex":
+        """Take layers of unstated direction as directed, or refuse if they look undirected."""
+        if None not in self.directed:
+            return self
+        selection.check_looks_directed(self)
+        between = self.interlayer_edges
+        return changed(
+            self,
+            directed=tuple(direction is not False for direction in self.directed),
+            interlayer_edges=between._replace(directed=between.directed is not False),
         )
+
+    def with_origin(
+        self,
+        function: str,
+        options: Mapping[str, Any] | None = None,
+        *,
+        source: str | os.PathLike[str] | None = None,
+        dropped: Mapping[str, int] | None = None,
+    ) -> "Multiplex":
+        """Start the history afresh: ``daskmux.<function>(source, **options)`` made this network.
+
+        `source` is a path or URL, which is kept without its secrets. `dropped` counts what was
+        left out, by a plural noun such as "edges between layers".
+        """
+        where = None if source is None else without_secrets(os.fspath(source))
+        return changed(self, history=(new_step(function, options, dropped) | {"source": where},))
+
+    def with_step(
+        self,
+        name: str,
+        options: Mapping[str, Any] | None = None,
+        *,
+        dropped: Mapping[str, int] | None = None,
+    ) -> "Multiplex":
+        """Add a call to the history: ``.<name>(**options)``, or ``daskmux.<name>(net, ...)``."""
+        return changed(self, history=(*self.history, new_step(name, options, dropped)))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Multiplex):
             return NotImplemented
-        theirs = other.to_arrays()
-        return all(np.array_equal(mine, theirs[name]) for name, mine in self.to_arrays().items())
+        mine, theirs = self.to_arrays(), other.to_arrays()
+        return mine.keys() == theirs.keys() and all(
+            np.array_equal(a, b, equal_nan=a.dtype.kind == b.dtype.kind == "f")
+            for a, b in zip(mine.values(), theirs.values(), strict=True)
+        )
 
     def __hash__(self) -> int:
         return hash((self.nodes, self.layers, self.directed, len(self.weight)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Through the constructor, so that the arrays are read-only on a worker too.
-        return type(self), (self.nodes, self.layers, self.directed, *map(vars(self).get, _TABLE))
+        # Unpickled arrays are writable, so they are made read-only again.
+        return unchecked, (type(self), vars(self) | {"node_columns": dict(self.node_columns)})
 
     def __repr__(self) -> str:
-        return f"<{self._size()}>\nlayers: {listed(self.layers)}\nnodes: {listed(self.nodes)}"
+        return display.as_text(self)
 
     def _repr_html_(self) -> str:
-        shown = zip(self.layers[:12], self.directed, np.diff(self.offsets), strict=False)
-        rows = "".join(
-            f"<tr><td>{html.escape(str(layer))}</td><td>{DIRECTION_NAMES[directed]}</td>"
-            f"<td>{len(self.active_nodes(position)):,}</td><td>{edges:,}</td></tr>"
-            for position, (layer, directed, edges) in enumerate(shown)
-        )
-        if (rest := len(self.layers) - 12) > 0:
-            rows += f'<tr><td colspan="4">and {rest:,} more layers</td></tr>'
-        header = "<tr><th>layer</th><th>direction</th><th>nodes</th><th>edges</th></tr>"
-        return f"<p><b>{self._size()}</b></p><table>{header}{rows}</table>"
-
-    def _size(self) -> str:
-        counts = counted(len(self.layers), "layer"), counted(len(self.nodes), "node")
-        return f"Multiplex of {', '.join(counts)} and {counted(len(self.weight), 'edge')}"
-
-
-def _labels(labels: Iterable[Label] | int, kind: str) -> tuple[Label, ...]:
-    if isinstance(labels, int | np.integer):
-        return tuple(range(labels))
-    return checked_labels(labels, kind)
-
-
-def _positions(values: ArrayLike, size: int, kind: str) -> NDArray[np.int32]:
-    array = np.asarray(values)
-    if array.size and (array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= size):
-        raise InputError(f"A {kind}'s position must be a whole number from 0 to {size - 1}.")
-    return array.astype(np.int32, copy=False)
+        return display.as_html(self)
 
 
 def checked_network(net: object) -> Multiplex:
@@ -326,17 +593,15 @@ def checked_network(net: object) -> Multiplex:
     return net
 
 
-def _as_labels(given: Any) -> Any:
-    """A lone label stands for a list of one."""
-    return [given] if isinstance(given := unwrapped(given), str | int) else given
+def _labels(labels: Iterable[Label] | int, kind: str) -> tuple[Label, ...]:
+    if isinstance(labels, int | np.integer):
+        return tuple(range(labels))
+    return checked_labels(labels, kind)
 
 
-def _directions(directed: Any, n_layers: int) -> tuple[Direction, ...]:
-    each = list(directed) if np.ndim(directed) else [directed] * n_layers
-    if len(each) != n_layers or any(direction not in [*DIRECTION_NAMES] for direction in each):
-        raise InputError(f"directed must be True, False, None or one per layer; got {directed!r}.")
-    return tuple(None if direction is None else bool(direction) for direction in each)
+def _direction_codes(directed: Sequence[Direction]) -> NDArray[np.int8]:
+    return np.array([-1 if direction is None else direction for direction in directed], np.int8)
 
 
-def _undirected(directed: Sequence[Direction]) -> NDArray[np.bool_]:
-    return np.array([direction is False for direction in directed], dtype=bool)
+def _directions_of(codes: NDArray[Any]) -> tuple[Direction, ...]:
+    return tuple(None if code < 0 else bool(code) for code in codes)

@@ -1,0 +1,91 @@
+"""How a network was made, as steps of plain JSON values.
+
+A step has the name of the call (`step`) and its keywords (`options`). It may also have:
+
+- `source`, in the step that made the network: a path or URL, or None for anything else;
+- `dropped`: how many things of each kind the call left out;
+- `omitted`: the keywords whose values are too long to keep, hold a secret or are not plain.
+"""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from daskmux.errors import without_secrets
+from daskmux.network.labels import listed
+
+Step = dict[str, Any]
+_MOST_VALUES = 2_000
+
+
+def new_step(
+    name: str, options: Mapping[str, Any] | None, dropped: Mapping[str, int] | None = None
+) -> Step:
+    step: Step = {"step": name, "options": {}}
+    for keyword, value in (options or {}).items():
+        try:
+            step["options"][keyword] = _plain(value)
+        except (TypeError, ValueError):
+            step.setdefault("omitted", []).append(keyword)
+    if counts := {kind: int(count) for kind, count in (dropped or {}).items() if count}:
+        step["dropped"] = counts
+    return step
+
+
+def _plain(value: Any) -> Any:
+    """The value as JSON gives it back. Raises if that would be long, secret or another value."""
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if isinstance(value, str) and without_secrets(value) == value:
+        return str(value)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple) and len(value) <= _MOST_VALUES:
+        return [_plain(item) for item in value]
+    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+        return {key: _plain(item) for key, item in value.items()}
+    if value is None or isinstance(value, int | float):
+        return json.loads(json.dumps(value, allow_nan=False))
+    raise TypeError(f"{type(value).__name__} is not a plain value.")
+
+
+def history_sentence(history: Sequence[Step]) -> str:
+    """The history for a methods section. A file is named without its folder."""
+    if not history:
+        return ""
+    return f"The network was {'; then '.join(_in_words(step) for step in history)}."
+
+
+def _in_words(step: Step) -> str:
+    if step.get("source"):
+        source = step["source"]
+        text = f"read from {source if '://' in source else PurePath(source).name}"
+    else:
+        text = _VERBS.get(step["step"], f"made by {step['step']}")
+    options = [
+        f"{keyword} {listed(value)}" if isinstance(value, list) else f"{keyword}={value!r}"
+        for keyword, value in step["options"].items()
+    ]
+    if options:
+        text += f" ({', '.join(options)})"
+    if dropped := step.get("dropped"):
+        counts = (f"{count:,} of its {kind}" for kind, count in dropped.items())
+        text += f", which left out {' and '.join(counts)}"
+    return text
+
+
+_VERBS = {
+    "read": "read from data in memory",
+    "sample": "sampled",
+    "select": "restricted",
+    "threshold": "thresholded",
+    "aggregate": "aggregated",
+    "binarize": "binarized",
+    "couple": "coupled across layers",
+    "layers_only": "stripped of all but its layers",
+    "without_loops": "stripped of self loops",
+    "with_interlayer": "given edges between layers",
+    "with_node_data": "given data about its nodes",
+}
