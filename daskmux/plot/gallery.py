@@ -17,6 +17,7 @@ from daskmux.plot import correlations as correlation
 from daskmux.plot import reductions as reduction
 from daskmux.plot.canvas import off_screen
 from daskmux.plot.grid import panels
+from daskmux.plot.printing.figures import print_figure
 
 CAPTIONS = {
     "reduction": "Distances between layers, in the order of their tree. Frames and blue branches "
@@ -61,11 +62,18 @@ def figures(result: ResultOrStore) -> dict[str, Figure]:
     They are unknown to pyplot, so they need no display and no closing.
     """
     with off_screen():
-        drawn = {name: draw().get_figure(root=True) for name, draw in _drawings(as_result(result))}
+        drawn = {
+            one[0]: (print_figure(one[1]) if len(one) == 3 else one[1]()).get_figure(root=True)
+            for one in _drawings(as_result(result))
+        }
     return {name: figure for name, figure in drawn.items() if figure is not None}
 
 
-def _drawings(result: Any) -> Iterable[Drawing]:
+def captions(result: xr.Dataset) -> dict[str, str]:
+    return {one[0]: one[2] if len(one) == 3 else CAPTIONS[one[0]] for one in _drawings(result)}
+
+
+def _drawings(result: Any) -> Iterable[Any]:
     if isinstance(result, xr.Dataset) and "analysis" in result.attrs:
         lister = analysis_of(result).figures
         return pkgutil.resolve_name(f"daskmux.plot.{lister}")(result) if lister else []

@@ -11,12 +11,12 @@ from typing import Any
 from matplotlib import font_manager, rcParams
 from matplotlib.axis import Axis
 from matplotlib.textpath import text_to_path
-from numpy.typing import NDArray
 
 from daskmux.errors import printable, whole_number
+from daskmux.plot.chart import MOST_LABELS as MOST_LABELS
+from daskmux.plot.chart import Values
 
 LONGEST = 40
-MOST_LABELS = 60
 LINE_SPACING = 1.25
 
 
@@ -29,7 +29,7 @@ class Names:
     font: dict[str, Any]
 
     @classmethod
-    def of(cls, labels: NDArray[Any], most: int = MOST_LABELS) -> "Names":
+    def of(cls, labels: Values, most: int = MOST_LABELS) -> "Names":
         stride = -(-len(labels) // whole_number("most_labels", most, 1))
         texts, font = literal(labels[::stride])
         size = 9 if len(texts) <= 20 else 7.5 if len(texts) <= 40 else 6
@@ -63,7 +63,18 @@ class Names:
 
 
 def literal(labels: Iterable[Any], longest: int = LONGEST) -> tuple[list[str], dict[str, Any]]:
-    """The labels as they can be drawn, and the text properties to draw them with."""
+    """Labels as they can be drawn, shortened, and the text properties to draw them with."""
+    texts, font = _drawable(labels)
+    return _shortened(texts, longest), font
+
+
+def as_written(text: str) -> tuple[str, dict[str, Any]]:
+    """A text of several lines as it can be drawn, and the text properties to draw it with."""
+    lines, font = _drawable(text.splitlines())
+    return "\n".join(lines), font
+
+
+def _drawable(labels: Iterable[Any]) -> tuple[list[str], dict[str, Any]]:
     texts = [printable(str(label)) for label in labels]
     families = list(rcParams["font.family"])
     usual = font_manager.findfont(font_manager.FontProperties(family=families))
@@ -72,7 +83,7 @@ def literal(labels: Iterable[Any], longest: int = LONGEST) -> tuple[list[str], d
     spelled = {ord(c): f"<{ord(c):04X}>" for c, family in others.items() if family is None}
     if spelled:
         _advise_font()
-    texts = _shortened([text.translate(spelled) for text in texts], longest)
+    texts = [text.translate(spelled) for text in texts]
     families += sorted({family for family in others.values() if family})
     return texts, {"family": families, "parse_math": False, "usetex": False}
 

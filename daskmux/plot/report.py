@@ -17,7 +17,7 @@ import daskmux
 from daskmux.analyses.results import ResultOrStore, analysis_of, as_result
 from daskmux.errors import printable
 from daskmux.io.outputs import new_file
-from daskmux.plot.gallery import CAPTIONS, figures
+from daskmux.plot.gallery import captions, figures
 from daskmux.plot.report_tables import settings_tables
 
 MOST_ROWS = 5_000
@@ -47,12 +47,13 @@ def _page(result: xr.Dataset, name: str) -> str:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["printable"] = printable
+    said = captions(result)
     tables = [*analysis.tables(result), *summary.tables]
     return environment.from_string(_asset("report.html")).render(
         name=name,
         analysis=analysis.name.replace("_", " "),
         summary=summary,
-        figures=[_figure(name, figure) for name, figure in figures(result).items()],
+        figures=[_figure(name, figure, said[name]) for name, figure in figures(result).items()],
         tables=[(replace(table, rows=table.rows[:MOST_ROWS]), len(table.rows)) for table in tables],
         settings=settings_tables(result),
         version=daskmux.__version__,
@@ -66,7 +67,7 @@ def _asset(name: str) -> str:
     return (files(__package__) / "page" / name).read_text(encoding="utf-8")
 
 
-def _figure(name: str, figure: Figure) -> dict[str, Any]:
+def _figure(name: str, figure: Figure, caption: str) -> dict[str, Any]:
     kind, picture = "svg+xml", io.BytesIO()
     # Whatever the user's settings, the picture must hold its own letters and images.
     with rc_context({"svg.fonttype": "path", "svg.image_inline": True, "svg.hashsalt": name}):
@@ -76,7 +77,7 @@ def _figure(name: str, figure: Figure) -> dict[str, Any]:
         figure.savefig(picture, format="png", dpi=RASTER_DPI)
     return {
         "name": name,
-        "caption": CAPTIONS[name],
+        "caption": caption,
         "width": round(figure.get_figwidth() * PIXELS_PER_INCH),
         "source": f"data:image/{kind};base64,{base64.b64encode(picture.getvalue()).decode()}",
     }
