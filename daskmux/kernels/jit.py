@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding as llvm
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.codegen import get_host_cpu_features
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -36,6 +37,14 @@ def inline(function: Function) -> Function:
     return _compile(function, inline="always")
 
 
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """On a full disk or past a quota, the job goes on and the next process compiles again."""
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # Numba names its cache files after the function.
@@ -43,7 +52,7 @@ def _compile(function: Function, **options: Any) -> Function:
     function.__qualname__ = f"{name}-{_cache_tag(Path(function.__code__.co_filename).parent)}"
     # With no writable folder it raises; the kernel then compiles in every process.
     with suppress(RuntimeError):
-        dispatcher.enable_caching()
+        dispatcher._cache = _OptionalCache(function)
     function.__qualname__ = name
     return cast(Function, dispatcher)
 
