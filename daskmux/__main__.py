@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import io
+import sys
 
 from daskmux.cli import main
 
@@ -11,6 +13,10 @@ def run() -> None:
     # exit, takes a third of a short job's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Redirected output on Windows is in a code page that lacks "→", and most labels' letters.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     main(prog_name="daskmux")
 
 
