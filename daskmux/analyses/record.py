@@ -4,10 +4,14 @@ Records import nothing heavy, so that `daskmux --help` stays quick. They name th
 the work, and load them on first use.
 """
 
+import inspect
+import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from daskmux.analyses.calls import NETWORK, Call, Needed
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -43,7 +47,8 @@ class Analysis:
     """The help of its command."""
     module: str
     """Has the public function, `plan(spec)` and `summarize(result)`. It may have `tables(result)`,
-    for those that are too long for a terminal."""
+    for those that are too long for a terminal, and `recipe_call(result)`, if the job's parameters
+    are not simply the function's keywords."""
     parameters: Sequence[Parameter] = ()
     takes_network: bool = True
     """If so, its command is made from this record. Otherwise `cli/commands` has it."""
@@ -75,8 +80,30 @@ class Analysis:
         return plan
 
     def summarize(self, result: "xr.Dataset") -> "Summary":
+        """The module's summary, with the history of the network before its method."""
+        from daskmux.network.history import history_of, history_sentence
+
         summary: Summary = import_module(self.module).summarize(result)
-        return summary
+        origin = history_sentence(history_of(result))
+        return replace(summary, method=f"{origin} {summary.method}".strip())
+
+    def call(self, result: "xr.Dataset") -> Call:
+        """The arguments with which the public function makes this result again."""
+        module = import_module(self.module)
+        if hasattr(module, "recipe_call"):
+            call: Call = module.recipe_call(result)
+            return call
+        parameters = json.loads(result.attrs["parameters"])
+        signature = inspect.signature(self.function).parameters
+        arguments = [
+            NETWORK if name == "net" else Needed(name, f"what `{self.name}` was given as `{name}`")
+            for name, parameter in signature.items()
+            if parameter.default is parameter.empty
+            and parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD)
+            and name not in parameters
+        ]
+        keywords = {name: value for name, value in parameters.items() if name in signature}
+        return Call(*arguments, **keywords)
 
     def tables(self, result: "xr.Dataset") -> "list[Table]":
         module = import_module(self.module)

@@ -1,5 +1,6 @@
 """A result in plain words: one description for the terminal, `--json` and the report."""
 
+import html
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,6 +36,13 @@ class Table:
             lines.append(f"... and {len(self.rows) - most_rows:,} more rows; --json has them all.")
         return "\n".join(lines)
 
+    def _repr_html_(self, most_rows: int = 40) -> str:
+        header = f"<tr>{_tagged('th', self.header)}</tr>"
+        rows = "".join(f"<tr>{_tagged('td', row)}</tr>" for row in self.cells()[:most_rows])
+        table = f"<table>{_tagged('caption', [self.title])}{header}{rows}</table>"
+        rest = len(self.rows) - most_rows
+        return f"{table}<p>... and {rest:,} more rows.</p>" if rest > 0 else table
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -54,6 +62,19 @@ class Summary:
         findings = "\n".join(printable(finding) for finding in self.findings)
         parts = [printable(self.headline), findings, *(table.as_text() for table in self.tables)]
         return "\n\n".join(part for part in parts if part)
+
+    def _repr_html_(self) -> str:
+        parts = [_tagged("h4", [self.headline]), _tagged("p", self.findings)]
+        parts += [table._repr_html_() for table in self.tables]
+        if self.method:
+            method = _tagged("p", [self.method, *self.citations])
+            parts.append(f"<details><summary>Method</summary>{method}</details>")
+        # These classes keep a notebook from reading dollar signs in labels as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _tagged(tag: str, texts: Sequence[str]) -> str:
+    return "".join(f"<{tag}>{html.escape(printable(text))}</{tag}>" for text in texts)
 
 
 def _cell_text(cell: Any) -> str:

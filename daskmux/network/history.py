@@ -3,6 +3,7 @@
 A step has the name of the call (`step`) and its keywords (`options`). It may also have:
 
 - `source`, in the step that made the network: a path or URL, or None for anything else;
+- `redacted`, if secrets were taken out of that URL;
 - `dropped`: how many things of each kind the call left out;
 - `omitted`: the keywords whose values are too long to keep, hold a secret or are not plain.
 """
@@ -49,6 +50,14 @@ def _plain(value: Any) -> Any:
     if value is None or isinstance(value, int | float):
         return json.loads(json.dumps(value, allow_nan=False))
     raise TypeError(f"{type(value).__name__} is not a plain value.")
+
+
+def history_of(result: Any) -> list[Step]:
+    """The history of the network that a result was computed from."""
+    # NetCDF tools put lines of their own before the text of this attribute.
+    lines = str(result.attrs.get("history", "")).splitlines()
+    history: list[Step] = next((json.loads(line) for line in lines if line.startswith("[{")), [])
+    return history
 
 
 def history_sentence(history: Sequence[Step]) -> str:

@@ -551,8 +551,12 @@ class Multiplex:
         `source` is a path or URL, which is kept without its secrets. `dropped` counts what was
         left out, by a plural noun such as "edges between layers".
         """
-        where = None if source is None else without_secrets(os.fspath(source))
-        return changed(self, history=(new_step(function, options, dropped) | {"source": where},))
+        step = new_step(function, options, dropped) | {"source": None}
+        if source is not None:
+            step["source"] = without_secrets(os.fspath(source))
+            if step["source"] != os.fspath(source):
+                step["redacted"] = True
+        return changed(self, history=(step,))
 
     def with_step(
         self,

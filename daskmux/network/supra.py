@@ -40,6 +40,8 @@ def replicas(net: "Multiplex") -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 def couple(net: "Multiplex", weight: float, ordered: bool) -> "Multiplex":
     weight, ordered = real_number("weight", weight, 0), true_or_false("ordered", ordered)
+    if net.interlayer_edges.n_edges and net.interlayer_edges.directed is None:
+        net = net.with_known_direction()
     node, layer = replicas(net)
     if ordered:
         first = np.flatnonzero((node[1:] == node[:-1]) & (layer[1:] == layer[:-1] + 1))
