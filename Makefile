@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test test-slow lint benchmark
+.PHONY: demo test test-slow lint docs benchmark
 
 demo: $(VENV)/.installed
 	$(BIN)/daskmux demo
@@ -18,6 +18,9 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.installed-docs
+	PATH="$(abspath $(BIN)):$$PATH" sphinx-build -q --fail-on-warning -c docs -d build/doctrees . build/site
 
 benchmark: $(VENV)/.installed-test $(VENV)/.installed-benchmark
 	$(BIN)/python -m benchmarks $(CASES)
