@@ -18,6 +18,7 @@ from .analyses.robustness.replay import replay as replay
 from .analyses.robustness.reshuffle import reshuffle_test as reshuffle_test
 from .analyses.robustness.settings import Reshuffled as Reshuffled
 from .analyses.stability.resampling import stability as stability
+from .cli.recipe import recipe as recipe
 from .cluster.connect import connect as connect
 from .errors import InputError as InputError
 from .errors import JobError as JobError
