@@ -114,19 +114,39 @@ def optional_network_input(command: Command) -> Command:
     return _with_input(command, required=False)
 
 
+def reading_options(command: Command) -> Command:
+    """Add the reading options but no FILE. The command gets `load`, which reads a file by them."""
+
+    @functools.wraps(command)
+    def with_loader(**arguments: Any) -> Any:
+        given = _given_options(arguments)
+        return command(load=lambda file: _load(file, dict(given)), **arguments)
+
+    return _with_options(with_loader)
+
+
 def _with_input(command: Command, required: bool) -> Command:
     @functools.wraps(command)
     def loading(input_file: str | None, **arguments: Any) -> Any:
-        values = {name: arguments.pop(f"input_{name}") for name in _OPTIONS}
-        given = {name: value for name, value in values.items() if value not in (None, ())}
+        given = _given_options(arguments)
         if input_file is None and given:
             raise InputError(f"{_OPTIONS[next(iter(given))][0]} needs an input FILE.")
         return command(net=None if input_file is None else _load(input_file, given), **arguments)
 
-    for name, (flag, settings) in reversed(_OPTIONS.items()):
-        click.option(flag, f"input_{name}", default=None, **settings)(loading)
     metavar = "FILE" if required else "[FILE]"
-    return click.argument("input_file", metavar=metavar, required=required)(loading)
+    return click.argument("input_file", metavar=metavar, required=required)(_with_options(loading))
+
+
+def _with_options(command: Command) -> Command:
+    for name, (flag, settings) in reversed(_OPTIONS.items()):
+        click.option(flag, f"input_{name}", default=None, **settings)(command)
+    return command
+
+
+def _given_options(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Take the reading options out of a command's arguments."""
+    values = {name: arguments.pop(f"input_{name}") for name in _OPTIONS}
+    return {name: value for name, value in values.items() if value not in (None, ())}
 
 
 def _load(file: str, options: dict[str, Any]) -> "Multiplex":

@@ -1,9 +1,12 @@
 """What to read from a folder, or from a zip archive."""
 
+import os
 import re
+from contextlib import ExitStack
 
 from daskmux.errors import InputError
 from daskmux.io import limits
+from daskmux.io.outputs import joined
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
 from daskmux.network.labels import listed
@@ -48,6 +51,17 @@ def contents(folder: Source, request: Request, depth: int) -> tuple[list[Source]
         request.note(f"Ignored {listed(sorted(unused))}.")
     nodes = folder.inside(node_files[0]) if node_files else None
     return [folder.inside(name) for name in data], nodes
+
+
+def network_paths(folder: str | os.PathLike[str]) -> list[str]:
+    """The paths or URLs of a folder's files and subfolders, but for paperwork and label files."""
+    source = Source.at(folder, ExitStack())
+    if not source.is_folder():
+        raise InputError(f"{source} is not a folder.")
+    names = [n for n in source.entries() if not _PAPERWORK.search(n) and not _LABEL_FILE.search(n)]
+    if not names:
+        raise InputError(f"{source} holds no network file.")
+    return [joined(os.fspath(folder), name) for name in sorted(names, key=_natural)]
 
 
 def _data_folder(folder: Source) -> tuple[Source, list[str]]:

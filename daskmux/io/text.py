@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import numpy as np
 
@@ -14,6 +14,12 @@ from daskmux.io.sources import Source
 BLOCK_BYTES = 2**21
 HEAD_BYTES = 2**16
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def read_text(path: str) -> str:
+    """The whole text of a small file, at a path or URL."""
+    with ExitStack() as resources:
+        return b"".join(blocks(Source.at(path, resources), limits.WHOLE_BYTES)).decode()
 
 
 def blocks(source: Source, most_bytes: int, size: int | None = None) -> Generator[bytes]:
