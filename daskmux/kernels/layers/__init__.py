@@ -1,0 +1,1 @@
+"""Comparisons, descriptions and null models of layers."""
