@@ -32,6 +32,9 @@ class Spec:
     """Of the analysis."""
     history: Sequence[Mapping[str, Any]] = ()
     """How the input was made, as plain JSON values. It is no part of the job's identity."""
+    functions: Mapping[str, Any] = field(default_factory=dict)
+    """The user's functions that `parameters` refer to. They travel with the tasks, and no store
+    keeps them."""
 
     @cached_property
     def job_id(self) -> str:
