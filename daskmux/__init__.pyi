@@ -2,8 +2,8 @@ from . import plot as plot
 from .analyses.exhaustive.search import exhaustive as exhaustive
 from .analyses.geometry.correlation import correlation as correlation
 from .analyses.geometry.embed import embed as embed
+from .analyses.geometry.embedded import Embedded as Embedded
 from .analyses.geometry.predict_links import predict_links as predict_links
-from .analyses.geometry.replicas import Embedded as Embedded
 from .analyses.geometry.validate import validate as validate
 from .analyses.reduction.compare import compare as compare
 from .analyses.reduction.cut import cut as cut
