@@ -15,7 +15,7 @@ from sklearn.metrics import adjusted_rand_score
 import daskmux as dm
 from benchmarks.entropy import data_file, numpy_loop
 from benchmarks.harness import Row, case, cores, in_new_process, long_case, seconds
-from daskmux.analyses.stability.samples import Sampler
+from daskmux.analyses.stability import samples
 from daskmux.kernels.partitions import counting, landscape, members, optimum, tally
 from tests.analyses.exhaustive import reference
 from tests.analyses.reduction import graphs, networks
@@ -166,7 +166,7 @@ def optimum_in_pieces() -> Iterator[Row]:
 
 def run_rows(what: str, net: dm.Multiplex, runs: int) -> Iterator[Row]:
     """One run's share of a job, the observed network counted as one more, and no null."""
-    resample = networks.with_rows(net, Sampler.of(net, 0).resample(0, "pairs", 0.9))
+    resample = samples.resample(net, {"resample": "pairs", "keep": 0.9, "seed": 0}, 0)
     with cores(1):
         results = []
         ours = seconds(lambda: dm.stability(net, runs=runs, null_runs=0)) / (runs + 1)

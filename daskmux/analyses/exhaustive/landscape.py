@@ -7,7 +7,7 @@ import numpy as np
 
 from daskmux.analyses.exhaustive.subsets import MOST_TASKS
 from daskmux.analyses.reduction.batches import task_count
-from daskmux.analyses.reduction.extension import Extension
+from daskmux.analyses.reduction.stages import PlanPart
 from daskmux.kernels import trees
 from daskmux.kernels.partitions import landscape, layer_bits
 from daskmux.kernels.partitions.counting import Share, bell, share_out
@@ -32,7 +32,7 @@ TALLIES = {
 }
 
 
-def landscape_extension(n_layers: int, n_bins: int, n_top: int) -> Extension:
+def landscape_part(n_layers: int, n_bins: int, n_top: int) -> PlanPart:
     packing = Packing(n_layers, n_bins, min(n_top, bell(n_layers)))
     seconds = bell(n_layers) * PARTITION_SECONDS
     parts = share_out(n_layers, min(task_count(seconds), MOST_TASKS))
@@ -54,7 +54,7 @@ def landscape_extension(n_layers: int, n_bins: int, n_top: int) -> Extension:
     ]
     dims: dict[str, Any] = {"part": len(parts), "bundle": len(bundles), "cell": packing.size}
     dims |= {"q_bin": n_bins, "q_edge": n_bins + 1, "place": np.arange(1, packing.n_top + 1)}
-    return Extension(dims, EDGES | TOTALS | TALLIES, stages)
+    return PlanPart(dims, EDGES | TOTALS | TALLIES, stages)
 
 
 def _edges(shared: Any, region: Region, inputs: Arrays, packing: Packing) -> Mapping[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from daskmux.analyses.reduction.extension import Extension
+from daskmux.analyses.reduction.stages import PlanPart
 from daskmux.kernels import trees
 from daskmux.kernels.arrays import Floats
 from daskmux.kernels.partitions import optimum
@@ -14,7 +14,7 @@ from daskmux.runtime.plan import Arrays, Region, Stage, Task, Variable, spans
 STEP_SECONDS = 7e-10
 MOST_STEPS_AT_ONCE = 3e9
 SETS_PER_TASK = 1 << 16
-TIE = 1e-9
+EQUAL_Q = 1e-9
 """Partitions into the same number of groups tie if their q is this close."""
 
 VARIABLES = {
@@ -30,7 +30,7 @@ VARIABLES = {
 }
 
 
-def optimum_extension(n_layers: int) -> Extension:
+def optimum_part(n_layers: int) -> PlanPart:
     dims: dict[str, Any] = {"k": np.arange(1, n_layers + 1)}
     variables, stages = dict(VARIABLES), []
     turn = 1
@@ -50,7 +50,7 @@ def optimum_extension(n_layers: int) -> Extension:
     reads, read_region, memory = _needs(n_layers, turn, 0)
     last = Task({}, read_region, (turn,), 0.003 + left * STEP_SECONDS, 3 * memory)
     stages.append(Stage("optimum", _finish, tuple(VARIABLES), (*reads, "linkage", "q"), [last]))
-    return Extension(dims, variables, stages)
+    return PlanPart(dims, variables, stages)
 
 
 def _frontier(turn: int) -> str:
@@ -85,13 +85,13 @@ def _frontier_before(turn: int, inputs: Arrays) -> Floats:
 def _take_turn(shared: Any, region: Region, inputs: Arrays, turn: int) -> Mapping[str, Floats]:
     name, before = _frontier(turn), _frontier_before(turn, inputs)
     founded = inputs["subset_entropy"][: before.shape[2] // 2]
-    tie = TIE * inputs["merged_entropy"][-1]
+    tie = EQUAL_Q * inputs["merged_entropy"][-1]
     return {name: optimum.take_turn(before, founded, region[f"{name}_set"], tie)}
 
 
 def _finish(shared: Any, region: Region, inputs: Arrays, turn: int) -> Mapping[str, Any]:
     whole, before = inputs["merged_entropy"][-1], _frontier_before(turn, inputs)
-    totals, groups = optimum.best_partitions(before, inputs["subset_entropy"], TIE * whole)
+    totals, groups = optimum.best_partitions(before, inputs["subset_entropy"], EQUAL_Q * whole)
     best_q = 1 - totals / np.arange(1, len(totals) + 1) / whole
     n_groups = len(best_q) - trees.best_step(best_q[::-1])
     best, greedy = best_q.max(), inputs["q"].max()

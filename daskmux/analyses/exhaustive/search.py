@@ -1,20 +1,18 @@
 """The exact best partition of the layers, and the quality of every other one."""
 
-from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
 import xarray as xr
 
 from daskmux.analyses.exhaustive import BINS, EXHAUSTIVE, LANDSCAPE, TOP
-from daskmux.analyses.exhaustive.landscape import landscape_extension
-from daskmux.analyses.exhaustive.optimum import optimum_extension
-from daskmux.analyses.exhaustive.subsets import subsets_extension
+from daskmux.analyses.exhaustive.landscape import landscape_part
+from daskmux.analyses.exhaustive.optimum import optimum_part
+from daskmux.analyses.exhaustive.subsets import subsets_part
 from daskmux.analyses.exhaustive.summary import summarize as summarize
 from daskmux.analyses.reduction import LINKAGE, WEIGHTED
-from daskmux.analyses.reduction.extension import extended, reduction_without, tree_parameters
-from daskmux.analyses.reduction.inputs import network_arrays
-from daskmux.analyses.reduction.stages import CUT_VARIABLES
+from daskmux.analyses.reduction.inputs import network_arrays, tree_parameters
+from daskmux.analyses.reduction.stages import TreePlanner
 from daskmux.analyses.reduction.tables import tables as tables
 from daskmux.analyses.reduction.wording import counted
 from daskmux.errors import InputError, true_or_false, whole_number
@@ -54,17 +52,17 @@ def exhaustive(
 
 
 def plan(spec: Spec) -> Plan:
-    greedy = reduction_without(spec, ("q_max", "silhouette", *CUT_VARIABLES))
-    layers, n_layers = greedy.shared.layers, greedy.sizes["layer"]
-    extensions = [subsets_extension(layers), optimum_extension(n_layers)]
+    planner = TreePlanner(spec)
+    n_layers = planner.layers.n_layers
+    parts = [subsets_part(planner.layers), optimum_part(n_layers)]
     if spec.parameters["landscape"]:
         detail = spec.parameters["bins"], spec.parameters["top"]
-        extensions.append(landscape_extension(n_layers, *detail))
-    whole = extended(greedy, extensions)
-    seconds = sum(task.seconds for stage in whole.stages for task in stage.tasks)
+        parts.append(landscape_part(n_layers, *detail))
+    tasks = [task for part in parts for stage in part.stages for task in stage.tasks]
+    seconds = planner.cost.seconds + sum(task.seconds for task in tasks)
     how = "each to be scored" if spec.parameters["landscape"] else "searched for the best"
-    return replace(
-        whole,
+    return planner.plan(
+        parts=parts,
         notice=f"{n_layers} layers have {2**n_layers - 1:,} subsets and {bell(n_layers):,} "
         f"partitions, {how}. On one core, expect {_duration(seconds)}.",
     )

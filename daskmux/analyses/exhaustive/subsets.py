@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from daskmux.analyses.reduction.batches import HasLayers, task_count
-from daskmux.analyses.reduction.extension import Extension
+from daskmux.analyses.reduction.stages import PlanPart
 from daskmux.kernels import trees
 from daskmux.kernels.arrays import Floats
 from daskmux.kernels.entropy.cost import entropy_cost, rough_seconds
@@ -19,7 +19,7 @@ _BATCH = 1 << 14
 """The subsets that a task lists at a time, which bounds its memory."""
 
 
-def subsets_extension(layers: Layers) -> Extension:
+def subsets_part(layers: Layers) -> PlanPart:
     n_layers, n_subsets = layers.n_layers, 1 << layers.n_layers
     (most,), memory = entropy_cost(layers, merged_subsets(layers, np.ones((1, n_layers), bool)))
     sample = np.random.default_rng(0).integers(1, n_subsets, 256)
@@ -34,7 +34,7 @@ def subsets_extension(layers: Layers) -> Extension:
     variables = {"subset_entropy": Variable(("subset",), "f8", meaning, "bit", {"subset": length})}
     reads = ("entropy", "linkage", "merged_entropy")
     stage = Stage("subsets", _subset_entropies, tuple(variables), reads, tasks)
-    return Extension({"subset": n_subsets}, variables, [stage])
+    return PlanPart({"subset": n_subsets}, variables, [stage])
 
 
 def _subset_entropies(shared: HasLayers, region: Region, inputs: Arrays) -> Mapping[str, Floats]:

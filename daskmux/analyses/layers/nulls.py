@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from daskmux.analyses.models import NetworkModel, NetworkSize, SpecEntry, checked_draw
+from daskmux.analyses.models import DrawnEdges, NetworkModel, NetworkSize, SpecEntry, checked_draw
 from daskmux.errors import InputError, one_of
 from daskmux.kernels.draws import key_of, permutation
 from daskmux.kernels.layers.swaps import swapped
@@ -118,6 +119,14 @@ class Reshuffled(NetworkModel):
         net = Multiplex.from_arrays(spec.inputs, spec.history)
         return cls(net, spec.parameters.get("by", "targets"))
 
+    def _edges(self, seed: int, run: int) -> DrawnEdges:
+        if self.by != "targets":
+            return super()._edges(seed, run)
+        # Sorting the edges would take longer than an attack, which ignores the new self loops.
+        net = self.network.without_loops()
+        target = _new_targets(net, seed, run)
+        return DrawnEdges(len(net.nodes), net.offsets, net.source, target, net.directed)
+
     def _size(self) -> NetworkSize:
         net = self.network
         return NetworkSize(len(net.nodes), len(net.layers), len(net.weight))
@@ -158,10 +167,14 @@ def deal_to_layers(net: Multiplex, random: np.random.Generator) -> Rows:
     return Rows.joined(parts)
 
 
+def _new_targets(net: Multiplex, seed: int, run: int) -> NDArray[np.int32]:
+    moved = permutation(key_of(seed, "reshuffle"), run, len(net.nodes))
+    return moved.view(np.int32).take(net.target)
+
+
 def _permute_targets(net: Multiplex, seed: int, run: int) -> Rows:
-    rows = net.without_loops().rows()
-    moved = permutation(key_of(seed, "reshuffle"), run, len(net.nodes)).view(np.int32)
-    rows = rows._replace(target=moved[rows.target])
+    net = net.without_loops()
+    rows = net.rows()._replace(target=_new_targets(net, seed, run))
     return rows.take(rows.source != rows.target)
 
 

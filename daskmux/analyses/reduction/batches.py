@@ -1,4 +1,4 @@
-"""Many entropies as one stage of a plan: how they are dealt out to tasks, and put together."""
+"""Many entropies as one stage of a plan: how tasks share them, and how they are read back."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -13,8 +13,8 @@ from daskmux.kernels.entropy.exact import entropies
 from daskmux.kernels.entropy.layers import Layers, Mixtures
 from daskmux.runtime.plan import Arrays, Region, Stage, Task, Variable, spans
 
-TASK_SECONDS = 0.1
-LONGEST_TASK_SECONDS = 10
+SHORTEST_BATCH_SECONDS = 0.1
+LONGEST_BATCH_SECONDS = 10
 PART_SECONDS = 1.5
 MANY_TASKS = 1000
 MOST_PARTS = 16
@@ -37,7 +37,7 @@ class Probing(NamedTuple):
 
 def task_count(seconds: float) -> int:
     """How many tasks should share this much work."""
-    wanted = max(min(seconds / TASK_SECONDS, MANY_TASKS), seconds / LONGEST_TASK_SECONDS)
+    wanted = max(min(seconds / SHORTEST_BATCH_SECONDS, MANY_TASKS), seconds / LONGEST_BATCH_SECONDS)
     # An even number keeps two cores busy to the end.
     return 1 if wanted < 0.2 else 2 * math.ceil(wanted / 2)
 
@@ -46,7 +46,7 @@ def task_count(seconds: float) -> int:
 class Batches:
     """`count` entropies in one internal variable.
 
-    They are dealt out like cards, so that dear ones, which come in runs, spread over the tasks.
+    Entropy k goes to batch k modulo their number, since costly ones often follow each other.
     Each has several terms: the parts of an exact entropy, or the samples of an estimate.
     """
 
@@ -61,22 +61,22 @@ class Batches:
     def dims(self) -> dict[str, int]:
         n_terms = self.probing.probes if self.probing else self._n_parts()
         seconds = self.seconds / len(spans(n_terms, self._terms_per_task))
-        hands = min(self.count, task_count(seconds))
-        sizes = {"term": n_terms, "hand": hands, "card": math.ceil(self.count / hands)}
+        batches = min(self.count, task_count(seconds))
+        sizes = {"term": n_terms, "batch": batches, "item": math.ceil(self.count / batches)}
         return {f"{self.name}_{dim}": size for dim, size in sizes.items()}
 
     @property
     def variable(self) -> Variable:
-        term, hand, card = self.dims
-        chunks = {term: self._terms_per_task, hand: 1}
-        return Variable((term, hand, card), "f8", "terms of entropies", "bit", chunks, True)
+        term, batch, item = self.dims
+        chunks = {term: self._terms_per_task, batch: 1}
+        return Variable((term, batch, item), "f8", "terms of entropies", "bit", chunks, True)
 
     def stage(self, choose: Chooser, reads: tuple[str, ...] = ()) -> Stage:
-        (term, n_terms), (hand, n_hands), _ = self.dims.items()
+        (term, n_terms), (batch, n_batches), _ = self.dims.items()
         regions = [
-            {term: terms, hand: hands}
+            {term: terms, batch: one}
             for terms in spans(n_terms, self._terms_per_task)
-            for hands in spans(n_hands, 1)
+            for one in spans(n_batches, 1)
         ]
         seconds = self.seconds / len(regions)
         tasks = [
@@ -100,21 +100,21 @@ class Batches:
 
     def _n_parts(self) -> int:
         """Each part orders the nodes again, so split only where workers would otherwise idle."""
-        seconds = PART_SECONDS if self.count < 64 else LONGEST_TASK_SECONDS
+        seconds = PART_SECONDS if self.count < 64 else LONGEST_BATCH_SECONDS
         return min(max(math.ceil(self.longest / seconds), 1), MOST_PARTS)
 
 
 def _compute_terms(
     shared: HasLayers, region: Region, inputs: Arrays, batches: Batches, choose: Chooser
 ) -> Mapping[str, Floats]:
-    (term, n_terms), (hand, n_hands), (_, n_cards) = batches.dims.items()
-    positions = np.arange(region[hand].start, batches.count, n_hands)
+    (term, n_terms), (batch, n_batches), (_, n_items) = batches.dims.items()
+    positions = np.arange(region[batch].start, batches.count, n_batches)
     wanted, mixtures = choose(shared.layers, positions, inputs)
-    cards, first = np.arange(len(positions))[wanted], region[term].start
-    terms = np.zeros((len(region[term]), 1, n_cards))
+    items, first = np.arange(len(positions))[wanted], region[term].start
+    terms = np.zeros((len(region[term]), 1, n_items))
     if batches.probing:
         block = first // PROBES_PER_BLOCK
-        terms[:, 0, cards] = entropy_samples(shared.layers, mixtures, batches.probing.seed, block)
+        terms[:, 0, items] = entropy_samples(shared.layers, mixtures, batches.probing.seed, block)
     else:
-        terms[0, 0, cards] = entropies(shared.layers, mixtures, first, n_terms)
+        terms[0, 0, items] = entropies(shared.layers, mixtures, first, n_terms)
     return {batches.name: terms}

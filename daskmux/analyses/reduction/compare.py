@@ -7,7 +7,7 @@ import xarray as xr
 from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 
-from daskmux.analyses.reduction.wording import counted, is_estimate, listed
+from daskmux.analyses.reduction.wording import counted, fitting, is_estimate
 from daskmux.analyses.results import ResultOrStore, as_result, kind_of
 from daskmux.analyses.summary import Summary, Table
 from daskmux.errors import InputError
@@ -43,7 +43,7 @@ def _compared(first: xr.Dataset, second: xr.Dataset) -> xr.Dataset:
     if len(here) < 2:
         raise InputError(
             "A comparison needs two layers with the same label in both results, and these share "
-            f"{len(here)}. The first has {listed(labels)}. The second has {listed(other_labels)}."
+            f"{len(here)}. The first has {fitting(labels)}. The second has {fitting(other_labels)}."
         )
     groups = first["group"].values[here], second["group"].values[there]
     values = {
@@ -130,7 +130,7 @@ def summarize(result: xr.Dataset) -> Summary:
 
 def _companions(labels: NDArray[Any], group: NDArray[Any], at: int) -> str:
     others = np.flatnonzero(group == group[at])
-    return listed(labels[others[others != at]], 40) or "none"
+    return fitting(labels[others[others != at]], 40) or "none"
 
 
 def _findings(facts: dict[str, Any]) -> list[str]:
@@ -145,7 +145,7 @@ def _findings(facts: dict[str, Any]) -> list[str]:
         findings.append(f"The distances correlate with r = {facts['distance_correlation']:.3f}.")
     for side in SIDES:
         if only := facts[f"only_in_{side}"]:
-            findings.append(f"Only in the {side}: {listed(only, 400)}.")
+            findings.append(f"Only in the {side}: {fitting(only, 400)}.")
     if facts["estimate"]:
         findings.append("At least one result is an estimate, whose errors add to the difference.")
     return findings

@@ -7,12 +7,17 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses.reduction import CUT
-from daskmux.analyses.reduction.cut_rules import check_cut, chosen_step, cut_parameters
-from daskmux.analyses.reduction.reduce import ERROR_VARIABLES, VARIABLES, tree_dims
-from daskmux.analyses.reduction.reduce import summarize as summarize
-from daskmux.analyses.reduction.stages import CUT_VARIABLES, cut_values
+from daskmux.analyses.reduction.cut_rules import check_cut, cut_parameters
+from daskmux.analyses.reduction.pipeline import Reduction
+from daskmux.analyses.reduction.summary import summarize as summarize
 from daskmux.analyses.reduction.tables import tables as tables
 from daskmux.analyses.reduction.tree_check import check_tree
+from daskmux.analyses.reduction.variables import (
+    CUT_VARIABLES,
+    ERROR_VARIABLES,
+    VARIABLES,
+    tree_dims,
+)
 from daskmux.analyses.results import ResultOrStore, as_result, kind_of, parameters_of, stored_spec
 from daskmux.errors import InputError
 from daskmux.network import label_array
@@ -82,6 +87,4 @@ def _tree_arrays(result: Any) -> Arrays:
 def _cut(
     shared: Arrays, region: Region, inputs: Arrays, rule: Mapping[str, Any]
 ) -> Mapping[str, Any]:
-    tree = shared["linkage"]
-    step = chosen_step(rule, tree, shared)
-    return {**shared, "q_max": shared["q"].max(), **cut_values(tree, step)}
+    return Reduction(rule, **shared).pick([*shared, "q_max", *CUT_VARIABLES])

@@ -33,11 +33,12 @@ def check_cut(parameters: Mapping[str, Any], n_layers: int) -> None:
         raise InputError(f"A silhouette needs at least three layers; there are {n_layers}.")
 
 
-def chosen_step(parameters: Mapping[str, Any], tree: Floats, scores: Mapping[str, Floats]) -> int:
-    """The number of merges that the rule makes. `scores` needs only the score that it names."""
-    if parameters["by"] == "n_groups":
+def chosen_step(parameters: Mapping[str, Any], values: Mapping[str, Floats]) -> int:
+    """The number of merges that the rule makes. `values` has the tree and the rule's score."""
+    rule, tree = parameters.get("by", "q"), values["linkage"]
+    if rule == "n_groups":
         return max(len(tree) + 1 - int(parameters["at"]), 0)
-    if parameters["by"] == "distance":
+    if rule == "distance":
         # Under some linkages a merge can lie lower than an earlier one, which it cannot precede.
         return int(np.sum(np.maximum.accumulate(tree[:, 2]) <= parameters["at"]))
-    return trees.best_step(scores[parameters["by"]])
+    return trees.best_step(values[rule])

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from daskmux.analyses.reduction.wording import listed
+from daskmux.analyses.reduction.wording import fitting
 from daskmux.analyses.results import as_result
 from daskmux.errors import InputError
 from daskmux.io.distance_table import ENDINGS, read_distances
@@ -86,7 +86,7 @@ def _positions(axis: Sequence[Any], usable: list[str], every: list[str]) -> list
         "lacks": [label for label in usable if label not in position],
         "has the unknown": [label for label in labels if label not in known],
     }
-    if found := [f"{fault} {listed(which)}" for fault, which in faults.items() if which]:
+    if found := [f"{fault} {fitting(which)}" for fault, which in faults.items() if which]:
         raise InputError(
             f"The labels of distance must be the network's layers, but it {', and '.join(found)}."
         )

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from daskmux.analyses.reduction.batches import Probing
 from daskmux.errors import InputError, one_of, true_or_false, whole_number
+from daskmux.kernels import trees
 from daskmux.kernels.entropy.estimate import PROBES_PER_BLOCK
 from daskmux.kernels.entropy.layers import Layers, prepare_layers
 from daskmux.network import Multiplex, checked_network, label_array
 
+LINKAGES = (*trees.LINKAGES, "recompute")
 METHODS = ("exact", "estimate")
 MEMORY_REMEDY = (
     'The ways out: an estimate with standard errors (method="estimate", --method estimate), '
@@ -42,6 +44,14 @@ def entropy_parameters(
     blocks = math.ceil(whole_number("probes", probes, 16, 100_000) / PROBES_PER_BLOCK)
     sampling = {"probes": blocks * PROBES_PER_BLOCK, "seed": whole_number("seed", seed)}
     return parameters | sampling if method == "estimate" else parameters
+
+
+def tree_parameters(linkage: object, weighted: object) -> dict[str, Any]:
+    """The options that every tree of layers has, checked."""
+    return {
+        "linkage": one_of("linkage", linkage, LINKAGES),
+        "weighted": true_or_false("weighted", weighted),
+    }
 
 
 def probing_of(parameters: Mapping[str, Any]) -> Probing | None:

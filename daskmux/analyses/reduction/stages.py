@@ -1,80 +1,132 @@
-"""The tasks of a reduction: entropies, distances, the tree, merged entropies, and the cut."""
+"""The plan of a job that begins with a tree of layers: `reduce`, `stability` or `exhaustive`."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import squareform
 
-from daskmux.analyses.reduction.batches import Batches, HasLayers
+from daskmux.analyses.reduction.batches import Batches
 from daskmux.analyses.reduction.entropy import choose_layers
-from daskmux.errors import InputError
+from daskmux.analyses.reduction.inputs import probing_of, reducible_layers
+from daskmux.analyses.reduction.pipeline import Reduction, ReductionInput
+from daskmux.analyses.reduction.variables import VARIABLES, tree_dims
 from daskmux.kernels import trees
-from daskmux.kernels.arrays import Floats, Indices
+from daskmux.kernels.arrays import Indices
 from daskmux.kernels.entropy import distance as pairs
-from daskmux.kernels.entropy import uncertainty
 from daskmux.kernels.entropy.layers import Layers, Mixtures, even_pairs, merged_groups
-from daskmux.kernels.entropy.recompute import recomputed_tree
-from daskmux.runtime.plan import Arrays, Region, Stage, Task
-
-LEAST_ENTROPY = 1e-6
-"""Dividing by less would leave q with few digits."""
-CUT_VARIABLES = ("group", "n_groups", "reducibility")
-"""The variables that depend on where the tree is cut."""
+from daskmux.kernels.entropy.reduction import reduction_cost
+from daskmux.network import Multiplex
+from daskmux.runtime.plan import Arrays, Plan, Region, Spec, Stage, Task, Variable
 
 
-@dataclass(frozen=True)
-class Work:
-    """The entropies of a reduction. With given distances, no pair needs one."""
+class PlanPart(NamedTuple):
+    """Some stages of a plan, with the variables that they fill."""
 
-    layers: Batches
-    pairs: Batches | None
-    merges: Batches
-    linkage: str
-
-    @property
-    def batches(self) -> list[Batches]:
-        return [one for one in (self.layers, self.pairs, self.merges) if one]
-
-    @property
-    def errors(self) -> tuple[str, ...]:
-        """The variables that an estimate adds."""
-        if not self.layers.probing:
-            return ()
-        of_pairs = ("distance_error", "tree_agreement") if self.pairs else ()
-        return ("entropy_error", "q_error", "q_gap_error", *of_pairs)
+    dims: Mapping[str, Any]
+    variables: Mapping[str, Variable]
+    stages: Sequence[Stage]
 
 
-def reduction_stages(work: Work) -> list[Stage]:
-    n_cells = work.layers.count**2
-    whole = [Task(args=(work,), seconds=0.002 + 3e-8 * n_cells, memory=64 * n_cells)]
-    growing = whole
-    if work.linkage == "recompute" and work.pairs:
-        memory = whole[0].memory + work.merges.memory
-        growing = [Task(args=(work,), seconds=work.pairs.seconds / 2, memory=memory)]
-    terms = tuple(one.name for one in work.batches)
-    scores = ("merged_entropy", "q", "silhouette", "q_max", *CUT_VARIABLES)
-    stages = [
-        work.layers.stage(choose_layers),
-        *([work.pairs.stage(_choose_pairs)] if work.pairs else []),
-        Stage("distance", _distances, ("entropy", "distance"), terms[:-1], whole),
-        Stage("tree", _tree, ("linkage",), ("entropy", "distance"), growing, decisive=True),
-        work.merges.stage(_choose_branches, reads=("linkage",)),
-        Stage("cut", _cut, scores, ("entropy", "distance", "linkage", terms[-1]), whole),
-    ]
-    if work.errors:
-        stages.append(Stage("errors", _errors, work.errors, ("linkage", "q", *terms), whole))
-    return stages
+class TreePlanner:
+    """Plans the tree of a job's network and its q. Each analysis adds parts of its own."""
+
+    def __init__(self, spec: Spec, shares_network: bool = False) -> None:
+        net, given = Multiplex.from_arrays(spec.inputs), spec.inputs.get("distance")
+        self.spec, self.probing = spec, probing_of(spec.parameters)
+        self.usable = reducible_layers(net, spec.parameters["weighted"])
+        self.layers = layers = self.usable.layers
+        self.source = ReductionInput(
+            layers, spec.parameters, net if shares_network else None, given
+        )
+        self.cost = cost = reduction_cost(layers, self.probing.probes if self.probing else None)
+
+        def batches(name: str, count: int, seconds: float, longest: float) -> Batches:
+            return Batches(name, count, seconds, longest, cost.aggregate.memory, self.probing)
+
+        count = layers.n_layers
+        self.batches = {
+            "entropy": batches("layer_terms", count, cost.layers, cost.longest_layer),
+            "merged_entropy": batches(
+                "merge_terms", count - 1, cost.merges, cost.aggregate.seconds
+            ),
+        }
+        if given is None:
+            self.batches["pair_entropy"] = batches(
+                "pair_terms", count * (count - 1) // 2, cost.pairs, cost.longest_pair
+            )
+
+    def plan(
+        self, scores: Sequence[str] = (), parts: Sequence[PlanPart] = (), **options: Any
+    ) -> Plan:
+        """`scores` names further values of the pipeline to keep. `options` go to the `Plan`."""
+        parts = [self._tree_part(scores), *parts]
+        attrs = dict(self.usable.attrs)
+        if self.probing:
+            attrs["probes"] = self.probing.probes
+        if self.source.given_distance is not None:
+            attrs["distances"] = "given"
+        return Plan(
+            self.spec,
+            dims={dim: size for part in parts for dim, size in part.dims.items()},
+            variables={name: one for part in parts for name, one in part.variables.items()},
+            stages=[stage for part in parts for stage in part.stages],
+            shared=self.source,
+            attrs=attrs,
+            **options,
+        )
+
+    def matrix_task(self, *args: Any, seconds: float = 0, memory: int = 0) -> Task:
+        """A task that goes through the matrix of distances, and needs this much besides."""
+        n_cells = self.layers.n_layers**2
+        return Task(
+            args=args, seconds=seconds + 0.002 + 3e-8 * n_cells, memory=memory + 64 * n_cells
+        )
+
+    def stage(
+        self,
+        name: str,
+        writes: Sequence[str],
+        reads: Sequence[str],
+        decisive: bool = False,
+        **cost: Any,
+    ) -> Stage:
+        """A stage of one task, which gets these values of the pipeline from those that it reads."""
+        task = self.matrix_task(tuple(writes), self.batches, **cost)
+        return Stage(name, pipeline_values, tuple(writes), tuple(reads), [task], decisive)
+
+    def _tree_part(self, scores: Sequence[str]) -> PlanPart:
+        batches = self.batches
+        stages, terms = [batches["entropy"].stage(choose_layers)], ["layer_terms"]
+        if "pair_entropy" in batches:
+            stages.append(batches["pair_entropy"].stage(_choose_pairs))
+            terms.append("pair_terms")
+        growing: dict[str, Any] = {}
+        if self.spec.parameters["linkage"] == "recompute":
+            growing = {"seconds": self.cost.pairs / 2, "memory": self.cost.aggregate.memory}
+        measured, scored = ("entropy", "distance"), ("merged_entropy", "q", *scores)
+        stages += [
+            self.stage("distance", measured, terms),
+            self.stage("tree", ["linkage"], measured, decisive=True, **growing),
+            batches["merged_entropy"].stage(_choose_branches, reads=("linkage",)),
+            self.stage("cut", scored, [*measured, "linkage", "merge_terms"]),
+        ]
+        dims = tree_dims(self.usable.labels)
+        variables = {name: VARIABLES[name] for name in (*measured, "linkage", *scored)}
+        for one in batches.values():
+            dims |= one.dims
+            variables[one.name] = one.variable
+        return PlanPart(dims, variables, stages)
 
 
-def cut_values(tree: Floats, step: int) -> dict[str, Any]:
-    """The variables in `CUT_VARIABLES`, after `step` merges."""
-    return {
-        "group": trees.groups_at(tree, step),
-        "n_groups": len(tree) + 1 - step,
-        "reducibility": step / len(tree),
-    }
+def pipeline_values(
+    source: ReductionInput,
+    region: Region,
+    inputs: Arrays,
+    names: Sequence[str],
+    batches: Mapping[str, Batches],
+) -> dict[str, Any]:
+    entropies = {name: one.values(inputs) for name, one in batches.items() if one.name in inputs}
+    return Reduction.of(source, **inputs, **entropies).pick(names)
 
 
 def _choose_pairs(layers: Layers, positions: Indices, inputs: Arrays) -> tuple[Any, Mixtures]:
@@ -86,55 +138,3 @@ def _choose_pairs(layers: Layers, positions: Indices, inputs: Arrays) -> tuple[A
 def _choose_branches(layers: Layers, positions: Indices, inputs: Arrays) -> tuple[Any, Mixtures]:
     branches = trees.branches(inputs["linkage"])
     return slice(None), merged_groups(layers, [branches[merge] for merge in positions])
-
-
-def _distances(shared: Any, region: Region, inputs: Arrays, work: Work) -> Mapping[str, Floats]:
-    entropy = work.layers.values(inputs)
-    if work.pairs is None:
-        return {"entropy": entropy, "distance": shared.given}
-    first, second = pairs.all_pairs(len(entropy))
-    known = pairs.known_distances(shared.layers, first, second)
-    divergence = pairs.divergences(entropy, work.pairs.values(inputs), first, second)
-    return {"entropy": entropy, "distance": squareform(pairs.distances_from(known, divergence))}
-
-
-def _tree(shared: HasLayers, region: Region, inputs: Arrays, work: Work) -> Mapping[str, Floats]:
-    if work.linkage == "recompute":
-        return {"linkage": recomputed_tree(shared.layers, inputs["entropy"], inputs["distance"])}
-    condensed = squareform(inputs["distance"], checks=False)
-    # The rule for ties suits distances near 1, and given ones may come in any unit.
-    largest = condensed.max()
-    unit = largest if work.pairs is None and (largest > 1 or 0 < largest < 0.01) else 1
-    return {"linkage": trees.build_tree(condensed / unit, work.linkage) * [1, 1, unit, 1]}
-
-
-def _cut(shared: HasLayers, region: Region, inputs: Arrays, work: Work) -> Mapping[str, Any]:
-    tree, merged = inputs["linkage"], work.merges.values(inputs)
-    if merged[-1] < LEAST_ENTROPY:
-        raise InputError(
-            "One edge holds nearly all the weight, so the aggregate's entropy is next to 0, and "
-            "q divides by it. Rescale the weights, or ignore them (weighted=False, --unweighted)."
-        )
-    q = trees.quality(tree, inputs["entropy"], merged)
-    return {
-        "merged_entropy": merged,
-        "q": q,
-        "silhouette": trees.silhouettes(tree, inputs["distance"]),
-        "q_max": q.max(),
-        **cut_values(tree, trees.best_step(q)),
-    }
-
-
-def _errors(shared: HasLayers, region: Region, inputs: Arrays, work: Work) -> Mapping[str, Floats]:
-    tree, alone = inputs["linkage"], work.layers.terms(inputs)
-    q = uncertainty.quality_samples(tree, alone, work.merges.terms(inputs))
-    errors = {
-        "entropy_error": uncertainty.standard_error(alone),
-        "q_error": uncertainty.standard_error(q),
-        "q_gap_error": uncertainty.standard_error(q - q[:, [trees.best_step(inputs["q"])]]),
-    }
-    if work.pairs:
-        squares = uncertainty.divergence_samples(shared.layers, alone, work.pairs.terms(inputs))
-        errors["distance_error"] = squareform(uncertainty.distance_errors(squares))
-        errors["tree_agreement"] = uncertainty.tree_agreement(tree, squares, work.linkage)
-    return errors

@@ -7,7 +7,7 @@ import xarray as xr
 
 from daskmux.analyses.reduction import wording
 from daskmux.analyses.reduction.tree_check import check_tree
-from daskmux.analyses.reduction.wording import counted, listed
+from daskmux.analyses.reduction.wording import counted, fitting
 from daskmux.analyses.results import parameters_of
 from daskmux.analyses.summary import Summary, Table
 from daskmux.kernels import trees
@@ -144,7 +144,7 @@ def _estimate_findings(facts: dict[str, Any]) -> list[str]:
         return []
     doubts = []
     if close := facts["n_groups_within_error"]:
-        doubts.append(f"q is within two standard errors of its best at {listed(close)} groups")
+        doubts.append(f"q is within two standard errors of its best at {fitting(close)} groups")
     if facts["tree_agreement"] < 0.95:
         doubts.append(f"only {facts['tree_agreement']:.0%} of resampled probes give these groups")
     verdict = "The errors are too small to change the cut."
@@ -163,7 +163,7 @@ def _group_findings(facts: dict[str, Any]) -> list[str]:
             "when the rich layers are lumped together."
         )
     if twins := facts["layers_at_distance_0"]:
-        sets = listed((f"[{listed(layers)}]" for layers in twins), 400)
+        sets = fitting((f"[{fitting(layers)}]" for layers in twins), 400)
         findings.append(f"At distance 0 from each other, whichever groups they are in: {sets}.")
     return findings
 
@@ -183,7 +183,7 @@ def _tables(facts: dict[str, Any]) -> list[Table]:
 
 def _group_table(title: str, groups: list[dict[str, Any]]) -> Table:
     rows = [
-        [g["group"], len(g["layers"]), round(g["largest_distance"], 3), listed(g["layers"], 70)]
+        [g["group"], len(g["layers"]), round(g["largest_distance"], 3), fitting(g["layers"], 70)]
         for g in groups
     ]
     return Table(title, ["group", "size", "largest distance", "layers"], rows)

@@ -15,12 +15,15 @@ CITATION = (
 )
 
 
-def listed(labels: Iterable[Any], width: int = 90) -> str:
-    """As many labels as fit the width. They can hold commas, so semicolons part them."""
+def fitting(labels: Iterable[Any], width: int = 90) -> str:
+    """As many labels as fit the width. They can hold commas, so semicolons separate them."""
     names = [str(label) for label in labels]
     count = max(1, int(np.searchsorted(np.cumsum([len(name) + 2 for name in names]), width)))
     rest = f" and {len(names) - count:,} more" if count < len(names) else ""
     return "; ".join(names[:count]) + rest
+
+
+listed = fitting
 
 
 def is_estimate(result: xr.Dataset) -> bool:
@@ -41,7 +44,7 @@ def input_findings(result: xr.Dataset) -> list[str]:
             "errors to either side make a 95% interval."
         )
     if empty := empty_layers(result):
-        findings.append(f"Left out, for having no edge: {listed(empty, 400)}.")
+        findings.append(f"Left out, for having no edge: {fitting(empty, 400)}.")
     if "direction" in result.attrs:
         findings.append("Direction is ignored: a flow and its reverse count as the same layer.")
     return findings

@@ -1,26 +1,20 @@
 """How far a reduction can be trusted: its groups under resampling, and its tree against chance."""
 
-from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 import xarray as xr
 
 from daskmux.analyses.reduction import LINKAGE, WEIGHTED
-from daskmux.analyses.reduction.batches import TASK_SECONDS
+from daskmux.analyses.reduction.batches import SHORTEST_BATCH_SECONDS
 from daskmux.analyses.reduction.cut_rules import SCORES, check_cut, cut_parameters
-from daskmux.analyses.reduction.extension import (
-    Extension,
-    extended,
-    reduction_without,
-    tree_parameters,
-)
-from daskmux.analyses.reduction.inputs import network_arrays
-from daskmux.analyses.reduction.reduce import PAIR, VARIABLES
-from daskmux.analyses.reduction.stages import CUT_VARIABLES
+from daskmux.analyses.reduction.inputs import network_arrays, tree_parameters
+from daskmux.analyses.reduction.pipeline import ReductionInput
+from daskmux.analyses.reduction.stages import PlanPart, TreePlanner
 from daskmux.analyses.reduction.tables import tables as tables
+from daskmux.analyses.reduction.variables import PAIR, VARIABLES
 from daskmux.analyses.stability import NULL_RUNS, RESAMPLE, RESAMPLES, SEED, STABILITY, stages
-from daskmux.analyses.stability.samples import Sampler, resampling_parameters
+from daskmux.analyses.stability.samples import null_of, resampling_parameters
 from daskmux.analyses.stability.summary import summarize as summarize
 from daskmux.errors import InputError, whole_number
 from daskmux.kernels.entropy.layers import Layers
@@ -80,19 +74,15 @@ def stability(
 
 
 def plan(spec: Spec) -> Plan:
-    observed, parameters = reduction_without(spec, CUT_VARIABLES), spec.parameters
-    layers = observed.shared.layers
-    check_cut(parameters, layers.n_layers)
-    sampler = Sampler.of(Multiplex.from_arrays(spec.inputs), parameters["seed"])
-    shared = stages.Shared(layers, sampler, parameters)
-    extensions = [_resamples(shared)]
-    if parameters["null_runs"] and layers.n_layers > 2:
-        extensions.append(_nulls(shared))
-    lengths = {"group_id": "observed_n_groups"}
-    return replace(extended(observed, extensions), shared=shared, lengths=lengths)
+    planner = TreePlanner(spec, shares_network=True)
+    check_cut(spec.parameters, planner.layers.n_layers)
+    parts = [_resamples(planner.source)]
+    if spec.parameters["null_runs"] and planner.layers.n_layers > 2:
+        parts.append(_nulls(planner.source))
+    return planner.plan(("silhouette", "q_max"), parts, lengths={"group_id": "observed_n_groups"})
 
 
-def _resamples(shared: stages.Shared) -> Extension:
+def _resamples(shared: ReductionInput) -> PlanPart:
     n_layers, n_runs = shared.layers.n_layers, shared.parameters[RUNS]
     chunks, tasks = _run_tasks(shared, shared.layers, RUN, n_runs)
     held = "whether a resample's tree has this branch"
@@ -103,7 +93,7 @@ def _resamples(shared: stages.Shared) -> Extension:
     }
     counting = [Task(seconds=0.002 + 2e-9 * n_runs * n_layers**2, memory=24 * n_layers**2)]
     counted_from = ("linkage", "group", "held", "run_group")
-    return Extension(
+    return PlanPart(
         {RUN: np.arange(n_runs), "group_id": np.arange(n_layers)},
         OBSERVED | each | COUNTED,
         [
@@ -114,12 +104,12 @@ def _resamples(shared: stages.Shared) -> Extension:
     )
 
 
-def _nulls(shared: stages.Shared) -> Extension:
+def _nulls(shared: ReductionInput) -> PlanPart:
     n_runs, name = shared.parameters["null_runs"], "null_silhouette"
-    # Shuffled layers share fewer nodes and edges, which makes their pairs dearer.
-    chunks, tasks = _run_tasks(shared, shared.null(0), "null_run", n_runs)
+    # Shuffled layers share fewer nodes and edges, which makes their pairs cost more.
+    chunks, tasks = _run_tasks(shared, null_of(shared, 0)["layers"], "null_run", n_runs)
     meaning = "mean silhouette with each layer's nodes shuffled"
-    return Extension(
+    return PlanPart(
         {"null_run": n_runs},
         {name: Variable(("null_run", "step"), "f8", meaning, chunks=chunks), **JUDGED},
         [
@@ -129,12 +119,12 @@ def _nulls(shared: stages.Shared) -> Extension:
     )
 
 
-def _run_tasks(shared: stages.Shared, like: Layers, dim: str, n_runs: int) -> tuple[Any, Any]:
+def _run_tasks(shared: ReductionInput, like: Layers, dim: str, n_runs: int) -> tuple[Any, Any]:
     """The chunks and the tasks for reducing `n_runs` networks that cost as much as `like`."""
-    cost, n_edges = reduction_cost(like), len(shared.sampler.net.weight)
+    cost, n_edges = reduction_cost(like), len(shared.network.weight)
     seconds = cost.seconds + 0.002 + 1e-7 * n_edges + 2e-7 * like.n_layers**2
     memory = cost.aggregate.memory + 150 * n_edges + 64 * like.n_layers**2
-    length = int(np.clip(TASK_SECONDS / seconds, 1, 25))
+    length = int(np.clip(SHORTEST_BATCH_SECONDS / seconds, 1, 25))
     tasks = [
         Task({dim: runs}, seconds=seconds * len(runs), memory=memory)
         for runs in spans(n_runs, length)

@@ -1,18 +1,18 @@
 """Random variants of a network: resamples that keep its layers' likeness, and nulls that end it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from daskmux.analyses.layers.nulls import Reshuffled, with_rows
+from daskmux.analyses.reduction.inputs import usable_layers
+from daskmux.analyses.reduction.pipeline import Reduction, ReductionInput
 from daskmux.analyses.stability import DEFAULT_KEEP, DEFAULT_NOISE
 from daskmux.errors import InputError, one_of, real_number
-from daskmux.kernels.entropy.layers import Layers, prepare_layers
 from daskmux.kernels.streams import stream
 from daskmux.network import Multiplex
-from daskmux.network.edges import Rows
 
 RESAMPLINGS = ("pairs", "nodes", "weights")
 
@@ -36,50 +36,33 @@ def resampling_parameters(
     return {"resample": resample, "noise": spread}
 
 
-@dataclass(frozen=True)
-class Sampler:
-    """Draws variants of a network's edge table. Each depends on the seed and its index alone."""
+def resample(net: Multiplex, parameters: Mapping[str, Any], run: int) -> Multiplex:
+    """A pair or a node is treated alike in all layers, or else equal layers would drift apart."""
+    how = parameters["resample"]
+    keep, noise = parameters.get("keep", 1.0), parameters.get("noise", 0.0)
+    random = stream(parameters["seed"], "resample", how, keep, noise, run)
+    net = net.without_loops()
+    low, high = np.minimum(net.source, net.target), np.maximum(net.source, net.target)
+    pair_of_edge, pairs = pd.factorize(low.astype(np.int64) * len(net.nodes) + high, sort=True)
+    if how == "nodes":
+        kept = random.random(len(net.nodes)) < keep
+        weight = net.weight * (kept[net.source] & kept[net.target])
+    elif how == "pairs":
+        weight = net.weight * (random.random(len(pairs)) < keep)[pair_of_edge]
+    else:
+        weight = net.weight * random.lognormal(0, noise, len(pairs))[pair_of_edge]
+    return with_rows(net, net.rows()._replace(weight=weight))
 
-    net: Multiplex
-    """Without self loops."""
-    pair_of_edge: NDArray[Any]
-    """A number for each edge's two nodes, whatever its layer and direction."""
-    seed: int
 
-    @classmethod
-    def of(cls, net: Multiplex, seed: int) -> "Sampler":
-        net = net.without_loops()
-        low, high = np.minimum(net.source, net.target), np.maximum(net.source, net.target)
-        pairs = low.astype(np.int64) * len(net.nodes) + high
-        return cls(net, pd.factorize(pairs, sort=True)[0].astype(np.int32), seed)
+def resample_of(source: ReductionInput, run: int) -> Reduction:
+    return _reduction(resample(source.network, source.parameters, run), source.parameters)
 
-    def resample(self, run: int, resample: str, keep: float = 1.0, noise: float = 0.0) -> Rows:
-        """A pair or a node fares alike in all layers; else equal layers would drift apart."""
-        net, random = self.net, stream(self.seed, "resample", resample, keep, noise, run)
-        n_pairs = int(self.pair_of_edge.max()) + 1
-        if resample == "nodes":
-            kept = random.random(len(net.nodes)) < keep
-            factor = kept[net.source] & kept[net.target]
-        elif resample == "pairs":
-            factor = (random.random(n_pairs) < keep)[self.pair_of_edge]
-        else:
-            factor = random.lognormal(0, noise, n_pairs)[self.pair_of_edge]
-        return net.rows()._replace(weight=net.weight * factor)
 
-    def null(self, run: int) -> Rows:
-        """Each layer keeps its shape, on nodes drawn anew from all that have an edge."""
-        net, random = self.net, stream(self.seed, "null", run)
-        ends = np.stack([net.source, net.target])
-        pool, moved = np.flatnonzero(np.bincount(ends.ravel())), np.empty(len(net.nodes), np.int32)
-        for position in range(len(net.layers)):
-            active, span = net.active_nodes(position), net.span(position)
-            moved[active] = random.choice(pool, len(active), replace=False)
-            ends[:, span] = moved[ends[:, span]]
-        return net.rows()._replace(source=ends[0], target=ends[1])
+def null_of(source: ReductionInput, run: int) -> Reduction:
+    """The reduction of the network with each layer's nodes permuted."""
+    null = Reshuffled(source.network.without_loops(), by="nodes")
+    return _reduction(null.sample(source.parameters["seed"], run), source.parameters)
 
-    def layers(self, rows: Rows, weighted: bool) -> Layers:
-        """A variant, ready for the kernels. Its rows are still in their layers' places."""
-        net, undirected = self.net, [directed is False for directed in self.net.directed]
-        return prepare_layers(
-            len(net.nodes), net.offsets, *rows[1:], undirected=undirected, weighted=weighted
-        )
+
+def _reduction(net: Multiplex, parameters: Mapping[str, Any]) -> Reduction:
+    return Reduction(parameters, net=net, layers=usable_layers(net, parameters["weighted"]).layers)

@@ -1,22 +1,15 @@
 """The tasks of `stability`: reduce each resample and each null, then count what held."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import squareform
 
-from daskmux.analyses.reduction.cut_rules import chosen_step
-from daskmux.analyses.reduction.stages import LEAST_ENTROPY
-from daskmux.analyses.stability.samples import Sampler
+from daskmux.analyses.reduction.pipeline import LEAST_ENTROPY, Reduction, ReductionInput
+from daskmux.analyses.stability.samples import null_of, resample_of
 from daskmux.kernels import trees
 from daskmux.kernels.arrays import Floats, Indices
-from daskmux.kernels.entropy.exact import entropies
-from daskmux.kernels.entropy.layers import Layers, merged_groups
-from daskmux.kernels.entropy.recompute import recomputed_tree
-from daskmux.kernels.entropy.reduction import condensed_distances, layer_entropies
 from daskmux.runtime.plan import RUN, Arrays, Region
 
 LEVEL = 0.05
@@ -24,44 +17,27 @@ LEAST_DEVIATIONS = 4
 """With few nulls, a score can top them all by luck. It must also stand this far from their mean."""
 
 
-@dataclass(frozen=True)
-class Shared:
-    layers: Layers
-    sampler: Sampler
-    parameters: Mapping[str, Any]
-    given: None = None
-
-    def resample(self, run: int) -> Layers:
-        how = {k: v for k, v in self.parameters.items() if k in ("resample", "keep", "noise")}
-        return self.sampler.layers(self.sampler.resample(run, **how), self.parameters["weighted"])
-
-    def null(self, run: int) -> Layers:
-        return self.sampler.layers(self.sampler.null(run), self.parameters["weighted"])
+def observed_cut(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
+    observed = Reduction.of(shared, **inputs)
+    return {"group": observed["group"], "observed_n_groups": observed["n_groups"]}
 
 
-def observed_cut(shared: Shared, region: Region, inputs: Arrays) -> Mapping[str, Any]:
-    tree = inputs["linkage"]
-    step = chosen_step(shared.parameters, tree, inputs)
-    return {"group": trees.groups_at(tree, step), "observed_n_groups": len(tree) + 1 - step}
-
-
-def reduce_resamples(shared: Shared, region: Region, inputs: Arrays) -> Mapping[str, Any]:
+def reduce_resamples(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
     n_layers = shared.layers.n_layers
     branches = _branch_masks(inputs["linkage"], np.arange(n_layers))
     group = np.full((len(region[RUN]), n_layers), -1)
     held = np.full((len(region[RUN]), n_layers - 1), -1)
     for row, run in enumerate(region[RUN]):
-        layers = shared.resample(run)
-        if reduced := _tree_and_step(layers, shared.parameters):
-            tree, step = reduced
-            present = np.searchsorted(shared.layers.kept, layers.kept)
-            group[row, present] = trees.groups_at(tree, step)
-            held[row] = _held(branches, _branch_masks(tree, present))
+        sample = resample_of(shared, run)
+        if _can_be_cut(sample):
+            present = np.searchsorted(shared.layers.kept, sample["layers"].kept)
+            group[row, present] = sample["group"]
+            held[row] = _held(branches, _branch_masks(sample["linkage"], present))
     last = group.max(axis=1)
     return {"run_group": group, "n_groups": np.where(last < 0, -1, last + 1), "held": held}
 
 
-def count_support(shared: Shared, region: Region, inputs: Arrays) -> Mapping[str, Any]:
+def count_support(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
     tree, group, held = inputs["linkage"], inputs["group"], inputs["held"]
     of_branch = _share((held == 1).sum(axis=0), (held >= 0).sum(axis=0))
     # A single layer is a branch of every tree, and a larger group is the last merge within it.
@@ -73,45 +49,23 @@ def count_support(shared: Shared, region: Region, inputs: Arrays) -> Mapping[str
     return {"support": support, "branch_support": of_branch, "together": together}
 
 
-def score_nulls(shared: Shared, region: Region, inputs: Arrays) -> Mapping[str, Any]:
-    scores = []
-    for run in region["null_run"]:
-        _, distance, tree = _grow(shared.null(run), shared.parameters["linkage"])
-        scores.append(trees.silhouettes(tree, distance))
-    return {"null_silhouette": scores}
+def score_nulls(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
+    return {"null_silhouette": [null_of(shared, run)["silhouette"] for run in region["null_run"]]}
 
 
-def judge_silhouette(shared: Shared, region: Region, inputs: Arrays) -> Mapping[str, Any]:
+def judge_silhouette(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
     best, nulls = np.nanmax(inputs["silhouette"]), np.nanmax(inputs["null_silhouette"], axis=1)
     p = (1 + np.sum(nulls >= best - trees.TIE)) / (1 + len(nulls))
     stands_out = best - nulls.mean() > LEAST_DEVIATIONS * nulls.std(ddof=1)
     return {"silhouette_p": p, "beats_chance": p <= LEVEL and stands_out}
 
 
-def _grow(layers: Layers, linkage: str) -> tuple[Floats, Floats, Floats]:
-    """The entropies, the square matrix of distances and the tree."""
-    entropy = layer_entropies(layers)
-    condensed = condensed_distances(layers, entropy)
-    distance = squareform(condensed)
-    if linkage == "recompute":
-        return entropy, distance, recomputed_tree(layers, entropy, distance)
-    return entropy, distance, trees.build_tree(condensed, linkage)
-
-
-def _tree_and_step(layers: Layers, parameters: Mapping[str, Any]) -> tuple[Floats, int] | None:
-    """None if too little is left of the network to choose a cut."""
-    if layers.n_layers < (3 if parameters["by"] == "silhouette" else 2):
-        return None
-    entropy, distance, tree = _grow(layers, parameters["linkage"])
-    scores = {}
-    if parameters["by"] == "silhouette":
-        scores["silhouette"] = trees.silhouettes(tree, distance)
-    if parameters["by"] == "q":
-        merged = entropies(layers, merged_groups(layers, trees.branches(tree)))
-        if merged[-1] < LEAST_ENTROPY:
-            return None
-        scores["q"] = trees.quality(tree, entropy, merged)
-    return tree, chosen_step(parameters, tree, scores)
+def _can_be_cut(sample: Reduction) -> bool:
+    """Whether enough is left of a resample for its rule to choose a cut."""
+    rule = sample.parameters["by"]
+    if sample["layers"].n_layers < (3 if rule == "silhouette" else 2):
+        return False
+    return rule != "q" or sample["merged_entropy"][-1] >= LEAST_ENTROPY
 
 
 def _branch_masks(tree: Floats, positions: Indices) -> list[int]:

@@ -9,7 +9,7 @@ import xarray as xr
 from daskmux.analyses.reduction import wording
 from daskmux.analyses.reduction.summary import CUT_BY
 from daskmux.analyses.reduction.tree_check import check_tree
-from daskmux.analyses.reduction.wording import counted, listed
+from daskmux.analyses.reduction.wording import counted, fitting
 from daskmux.analyses.results import parameters_of
 from daskmux.analyses.summary import Summary, Table
 from daskmux.kernels import trees
@@ -29,11 +29,12 @@ def summarize(result: xr.Dataset) -> Summary:
             g["group"],
             len(g["layers"]),
             *_short(g["support"], g["together"]),
-            listed(g["layers"], 70),
+            fitting(g["layers"], 70),
         ]
         for g in merged
     ]
     header = ["group", "size", "support", "together", "layers"]
+    table = Table("Groups of two or more layers, the firmest first", header, rows)
     return Summary(
         headline=_headline(facts, merged),
         findings=[
@@ -41,8 +42,7 @@ def summarize(result: xr.Dataset) -> Summary:
             *_run_findings(facts),
             *wording.input_findings(result),
         ],
-        tables=[Table("Groups of two or more layers, the firmest first", header, rows)]
-        * bool(rows),
+        tables=[table] if rows else [],
         values=facts,
         method=_method(result, parameters),
         citations=[wording.CITATION],
@@ -155,7 +155,7 @@ def _run_findings(facts: dict[str, Any]) -> list[str]:
         )
     if emptied := facts["emptied_layers"]:
         findings.append(
-            f"Emptied by some resamples, and left out of those alone: {listed(emptied, 400)}."
+            f"Emptied by some resamples, and left out of those alone: {fitting(emptied, 400)}."
         )
     return findings
 

@@ -38,8 +38,3 @@ def cohorts(subjects, n, seed=0):
             series = rng.normal(size=(4, 150))[modules] + 1.5 * rng.normal(size=(n, 150))
             matrices.append(np.abs(np.corrcoef(series)))
     return from_upper(matrices)
-
-
-def with_rows(net, rows):
-    """A resample or a null of `net` as a network of its own."""
-    return dm.Multiplex.from_edges(*rows, nodes=net.nodes, layers=net.layers, directed=net.directed)

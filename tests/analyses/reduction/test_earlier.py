@@ -5,7 +5,7 @@ import pytest
 import xarray as xr
 
 import daskmux as dm
-from daskmux.analyses.reduction.reduce import LINKAGES
+from daskmux.analyses.reduction.inputs import LINKAGES
 
 NET = dm.planted_multiplex(40, groups=2, copies=3, noise=0.2)
 

@@ -135,10 +135,10 @@ def test_entropies_split_over_many_tasks_add_up(monkeypatch):
     net = dm.planted_multiplex(1500, groups=2, copies=2)
     whole = dm.reduce(net)
     monkeypatch.setattr(entropy_batches, "PART_SECONDS", 2e-2)
-    monkeypatch.setattr(entropy_batches, "TASK_SECONDS", 5e-3)
+    monkeypatch.setattr(entropy_batches, "SHORTEST_BATCH_SECONDS", 5e-3)
     split = dm.reduce(net)
     sizes = plan(Spec("reduce", parameters_of(split), net.to_arrays())).sizes
-    assert sizes["pair_terms_term"] > 1 < sizes["pair_terms_hand"]
+    assert sizes["pair_terms_term"] > 1 < sizes["pair_terms_batch"]
     xr.testing.assert_allclose(split, whole, rtol=0, atol=1e-11)
 
 

@@ -8,7 +8,8 @@ from scipy.cluster import hierarchy
 from sklearn.metrics import silhouette_score
 
 import daskmux as dm
-from daskmux.analyses.stability.samples import Sampler
+from daskmux.analyses.layers.nulls import Reshuffled
+from daskmux.analyses.stability import samples
 from tests.analyses.reduction import networks
 
 PLANTED = np.repeat([0, 1, 2], 4)
@@ -26,8 +27,9 @@ def fragile():
     return networks.from_upper([edges[0], *matrices, *edges[1:]])
 
 
-def resample(net, seed, *args, **options):
-    return networks.with_rows(net, Sampler.of(net, seed).resample(*args, **options))
+def resample(net, seed, run, resample, keep=1.0, noise=0.0):
+    parameters = {"seed": seed, "resample": resample, "keep": keep, "noise": noise}
+    return samples.resample(net, parameters, run)
 
 
 def branch_sets(result):
@@ -47,8 +49,8 @@ def branch_sets(result):
 def test_the_counts_follow_from_reducing_each_resample(fragile, rule, how, options):
     result = dm.stability(fragile, runs=12, null_runs=0, seed=5, **rule, **how, **options)
     observed = dm.cut(dm.reduce(fragile, **options), **rule)
-    samples = [resample(fragile, 5, run, **how) for run in range(12)]
-    cuts = [dm.cut(dm.reduce(sample, **options), **rule) for sample in samples]
+    drawn = [resample(fragile, 5, run, **how) for run in range(12)]
+    cuts = [dm.cut(dm.reduce(sample, **options), **rule) for sample in drawn]
     groups = [cut.group.to_series().to_dict() for cut in cuts]
 
     def support(layers):
@@ -82,7 +84,7 @@ def test_a_resample_treats_a_pair_alike_in_all_layers_and_directions():
 
 def test_the_null_moves_each_layer_on_its_own_and_keeps_its_shape():
     net = dm.planted_multiplex(40, groups=1, copies=5, noise=0)
-    result, null = dm.stability(net, runs=1), networks.with_rows(net, Sampler.of(net, 0).null(4))
+    result, null = dm.stability(net, runs=1), Reshuffled(net, "nodes").sample(0, 4)
     reduced = dm.reduce(null)
     np.testing.assert_allclose(reduced.entropy, result.entropy, atol=1e-9)
     assert reduced.distance.values[np.triu_indices(5, 1)].min() > 0.3
@@ -134,8 +136,8 @@ def test_false_alarms_are_rare(kind):
 def test_emptied_layers_and_hopeless_resamples_are_left_out_and_named():
     net = networks.from_edge_lists([(0, 1)], [(1, 2)], [(2, 3)], [(0, 1), (3, 4)])
     result = dm.stability(net, runs=30, keep=0.4, null_runs=0)
-    samples = [resample(net, 0, run, "pairs", 0.4) for run in range(30)]
-    hopeless = [len(set(sample.source)) < 2 for sample in samples]
+    drawn = [resample(net, 0, run, "pairs", 0.4) for run in range(30)]
+    hopeless = [len(set(sample.source)) < 2 for sample in drawn]
     np.testing.assert_array_equal(result.n_groups == -1, hopeless)
     summary = dm.summarize(result)
     assert 0 < summary.values["runs_skipped"] == sum(hopeless)
@@ -150,13 +152,13 @@ def test_two_layers_have_no_test_against_chance():
 
 def test_more_runs_extend_a_store(fragile, tmp_path, monkeypatch):
     dm.stability(fragile, runs=7, store=tmp_path / "s")
-    fresh, drawn, draw = dm.stability(fragile, runs=40), [], Sampler.resample
+    fresh, drawn, draw = dm.stability(fragile, runs=40), [], samples.resample
 
-    def recording(self, run, **how):
+    def recording(net, parameters, run):
         drawn.append(run)
-        return draw(self, run, **how)
+        return draw(net, parameters, run)
 
-    monkeypatch.setattr(Sampler, "resample", recording)
+    monkeypatch.setattr(samples, "resample", recording)
     xr.testing.assert_identical(dm.stability(fragile, runs=40, store=tmp_path / "s"), fresh)
     assert sorted(drawn) == list(range(7, 40))
 

@@ -1,0 +1,114 @@
+"""A reduction from layers to groups: entropies, distances, the tree, its scores and its cut.
+
+Each value has one formula here. A job computes the entropies in many tasks and hands them in, and
+a resample asks for its groups and gets all that they need computed on the spot.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import squareform
+
+from daskmux.analyses.reduction.cut_rules import chosen_step
+from daskmux.errors import InputError
+from daskmux.kernels import trees
+from daskmux.kernels.arrays import Floats
+from daskmux.kernels.entropy import distance as pairs
+from daskmux.kernels.entropy.exact import entropies
+from daskmux.kernels.entropy.layers import Layers, merged_groups
+from daskmux.kernels.entropy.recompute import recomputed_tree
+from daskmux.kernels.entropy.reduction import layer_entropies
+from daskmux.network import Multiplex
+
+LEAST_ENTROPY = 1e-6
+"""Dividing by less would leave q with few digits."""
+
+
+@dataclass(frozen=True)
+class ReductionInput:
+    """What is reduced, and how. All tasks of a job share it."""
+
+    layers: Layers
+    parameters: Mapping[str, Any]
+    net: Multiplex | None = None
+    """Left out where no task needs it, so that it need not travel to the workers."""
+    given_distance: Floats | None = None
+
+    @property
+    def network(self) -> Multiplex:
+        assert self.net is not None
+        return self.net
+
+
+class Reduction(dict[str, Any]):
+    """The values of a reduction by name. One that is not `known` is computed on first use."""
+
+    def __init__(self, parameters: Mapping[str, Any], **known: Any) -> None:
+        super().__init__(known)
+        self.parameters = parameters
+
+    @classmethod
+    def of(cls, source: ReductionInput, **known: Any) -> "Reduction":
+        known |= {"layers": source.layers, "net": source.net}
+        if source.given_distance is not None:
+            known |= {"distance": source.given_distance, "is_given": True}
+        return cls(source.parameters, **known)
+
+    def pick(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: self[name] for name in names}
+
+    def __missing__(self, name: str) -> Any:
+        self[name] = _FORMULAS[name](self)
+        return self[name]
+
+
+def _distance(values: Reduction) -> Floats:
+    layers, entropy = values["layers"], values["entropy"]
+    first, second = pairs.all_pairs(layers.n_layers)
+    if "pair_entropy" not in values:
+        return np.asarray(squareform(pairs.pair_distances(layers, entropy, first, second)))
+    known = pairs.known_distances(layers, first, second)
+    divergence = pairs.divergences(entropy, values["pair_entropy"], first, second)
+    return np.asarray(squareform(pairs.distances_from(known, divergence)))
+
+
+def _linkage(values: Reduction) -> Floats:
+    linkage = values.parameters["linkage"]
+    if linkage == "recompute":
+        return recomputed_tree(values["layers"], values["entropy"], values["distance"])
+    condensed = squareform(values["distance"], checks=False)
+    # The rule for ties suits distances near 1, and given ones may come in any unit.
+    largest = condensed.max()
+    unit = largest if values.get("is_given") and (largest > 1 or 0 < largest < 0.01) else 1
+    return np.asarray(trees.build_tree(condensed / unit, linkage) * [1, 1, unit, 1])
+
+
+def _merged_entropy(values: Reduction) -> Floats:
+    layers = values["layers"]
+    return entropies(layers, merged_groups(layers, trees.branches(values["linkage"])))
+
+
+def _q(values: Reduction) -> Floats:
+    if values["merged_entropy"][-1] < LEAST_ENTROPY:
+        raise InputError(
+            "One edge holds nearly all the weight, so the aggregate's entropy is next to 0, and "
+            "q divides by it. Rescale the weights, or ignore them (weighted=False, --unweighted)."
+        )
+    return trees.quality(values["linkage"], values["entropy"], values["merged_entropy"])
+
+
+_FORMULAS: dict[str, Callable[[Reduction], Any]] = {
+    "entropy": lambda values: layer_entropies(values["layers"]),
+    "distance": _distance,
+    "linkage": _linkage,
+    "merged_entropy": _merged_entropy,
+    "q": _q,
+    "q_max": lambda values: values["q"].max(),
+    "silhouette": lambda values: trees.silhouettes(values["linkage"], values["distance"]),
+    "step": lambda values: chosen_step(values.parameters, values),
+    "group": lambda values: trees.groups_at(values["linkage"], values["step"]),
+    "n_groups": lambda values: len(values["linkage"]) + 1 - values["step"],
+    "reducibility": lambda values: values["step"] / len(values["linkage"]),
+}

@@ -1,0 +1,42 @@
+"""The variables of a reduction, which the analyses that build on it share."""
+
+from typing import Any
+
+from daskmux.analyses.reduction.entropy import ENTROPY_ERROR, LAYER_ENTROPY
+from daskmux.network import label_array
+from daskmux.runtime.plan import Variable
+
+PAIR = ("layer", "other_layer")
+VARIABLES = {
+    "entropy": LAYER_ENTROPY,
+    "distance": Variable(PAIR, "f8", "distance between two layers"),
+    "linkage": Variable(("merge", "linkage_column"), "f8", "the tree, as SciPy's linkage matrix"),
+    "merged_entropy": Variable(("merge",), "f8", "entropy of the layer that a merge makes", "bit"),
+    "q": Variable(("step",), "f8", "quality of the partition after this many merges"),
+    "silhouette": Variable(("step",), "f8", "mean silhouette of that partition"),
+    "q_max": Variable((), "f8", "largest quality of any step"),
+    "group": Variable(("layer",), "i8", "group of the layer at the chosen cut"),
+    "n_groups": Variable((), "i8", "number of groups at the chosen cut"),
+    "reducibility": Variable((), "f8", "share of all merges that the chosen cut makes"),
+}
+ERROR_VARIABLES = {
+    "entropy_error": ENTROPY_ERROR,
+    "distance_error": Variable(PAIR, "f8", "standard error of the estimated distance"),
+    "q_error": Variable(("step",), "f8", "standard error of the estimated quality"),
+    "q_gap_error": Variable(("step",), "f8", "standard error of q_max - q"),
+    "tree_agreement": Variable(("step",), "f8", "share of resampled probes that give this step"),
+}
+CUT_VARIABLES = ("group", "n_groups", "reducibility")
+"""The variables that depend on where the tree is cut."""
+
+
+def tree_dims(labels: Any) -> dict[str, Any]:
+    """The dimensions of a reduction of these layers."""
+    n_layers = len(labels)
+    return {
+        "layer": labels,
+        "other_layer": labels,
+        "step": label_array(range(n_layers)),
+        "merge": n_layers - 1,
+        "linkage_column": 4,
+    }
