@@ -4,13 +4,15 @@ A figure with one panel takes `ax=` and returns its Axes. One with several takes
 or SubFigure, and returns that. Without either, it opens a new pyplot figure of a fitting size.
 """
 
-from daskmux.plot.attacks import collapse, reshuffle, threshold
+from daskmux.plot.attacks import collapse
 from daskmux.plot.correlations import correlation, cross_correlation
+from daskmux.plot.cuts import quality, silhouette
 from daskmux.plot.gallery import figures
 from daskmux.plot.geometry import angles, disc, radii
 from daskmux.plot.grid import panels
-from daskmux.plot.partitions import landscape, optimum, silhouette, stability
-from daskmux.plot.reductions import comparison, dendrogram, distances, entropy, quality, reduction
+from daskmux.plot.partitions import landscape, optimum, stability
+from daskmux.plot.reductions import comparison, dendrogram, distances, entropy, reduction
+from daskmux.plot.thresholds import reshuffle, threshold
 
 __all__ = [
     "angles",

@@ -32,6 +32,8 @@ class Axis:
     whole: bool = False
     """Whether only whole numbers get ticks."""
     hidden: bool = False
+    opposite: bool = False
+    """Whether the y axis stands at the right."""
     tex: str = ""
     """The label with formulas between dollar signs, for print. It must hold no user's text."""
 
@@ -191,3 +193,26 @@ class Panels:
     columns: int = 3
     shared: bool = False
     """Whether all have the same axes, which are then labelled once."""
+
+
+@dataclass(frozen=True)
+class TreeFigure:
+    """A tree beside a matrix with the same rows, over curves of its cuts. `trees.Tree` makes it."""
+
+    branches: Chart
+    matrix: Chart
+    below: Sequence[Chart]
+    title: str
+    _: KW_ONLY
+    merges: NDArray[Any]
+    """The two children of each merge. With what follows, the page can cut the tree anywhere."""
+    order: NDArray[Any]
+    """The layer in each row."""
+    step: int
+    """The number of merges that the result's cut makes."""
+    cut_heights: NDArray[Any]
+    scores: Mapping[str, NDArray[Any]]
+    """What each cut is worth, by name."""
+
+
+Content = Chart | Panels | TreeFigure

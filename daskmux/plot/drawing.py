@@ -11,7 +11,7 @@ from matplotlib.figure import FigureBase
 
 from daskmux.analyses.results import as_result
 from daskmux.errors import InputError
-from daskmux.plot.chart import Chart, Panels
+from daskmux.plot.chart import Chart, Content
 from daskmux.plot.printing.axes import print_chart
 from daskmux.plot.printing.figures import print_figure
 
@@ -41,7 +41,7 @@ class Drawing(NamedTuple):
     """A figure of a result: the name of its file, what it shows, and how to read it."""
 
     name: str
-    content: Chart | Panels
+    content: Content
     caption: str
 
 

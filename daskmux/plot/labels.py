@@ -101,7 +101,7 @@ def _shortened(texts: list[str], longest: int) -> list[str]:
         for at in places if len(whole) > 1 else ():
             rest, room = texts[at][start:], longest - third - 2
             short[at] = f"{texts[at][:third]}…{rest[:room]}{'…' * (len(rest) > room)}"
-    uses = Counter(short)
+    uses = Counter(text for text, _ in set(zip(short, texts, strict=True)))
     return [f"{text} [{at + 1}]" if uses[text] > 1 else text for at, text in enumerate(short)]
 
 

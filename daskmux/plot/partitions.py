@@ -1,127 +1,180 @@
 """Figures that question a cut: against every other partition, against resamples, against chance."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import xarray as xr
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap, LogNorm
-from matplotlib.figure import FigureBase
 
-from daskmux.analyses.reduction.wording import counted, is_estimate
-from daskmux.plot import canvas
-from daskmux.plot.canvas import BLUE, GREY, PALE, RED, Style, axes_for, require
-from daskmux.plot.labels import MOST_LABELS
-from daskmux.plot.reductions import MOST_MARKED, groups_axis
-from daskmux.plot.tree import Tree, cut_step, key_above
+from daskmux.network.labels import counted
+from daskmux.plot.chart import (
+    MOST_LABELS,
+    Axis,
+    Bars,
+    Cells,
+    Chart,
+    Dots,
+    Guide,
+    Line,
+    Mark,
+    Scale,
+    TreeFigure,
+)
+from daskmux.plot.colours import BLUE, RED
+from daskmux.plot.cuts import QUALITY, groups_axis, silhouette
+from daskmux.plot.drawing import Drawing, on_axes, on_figure, require
+from daskmux.plot.reductions import distance_scale, of_reduction
+from daskmux.plot.trees import Tree, cut_step, framed_matrix
 
 MOST_DOTS = 40
 
 
-def optimum(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
-    """The best q of any partition with each number of groups, beside the tree's."""
+@on_axes
+def optimum(result: xr.Dataset) -> Chart:
+    """Draw the best q of any partition with each number of groups, beside the tree's.
+
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        The result of `exhaustive`, or its store.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.plot.optimum(dm.exhaustive(dm.planted_multiplex(groups=2, copies=2))).get_title()
+    'The greedy cut reaches ...% of the best q'
+    """
     require(result, "best_q", "exhaustive")
-    ax = axes_for(ax, (5.6, 4.2))
-    _best_and_greedy(result, ax)
-    ratio = float(result["greedy_ratio"])
-    canvas.title(ax, f"The greedy cut reaches {ratio:.1%} of the best $q$")
-    return ax
+    title = f"The greedy cut reaches {float(result['greedy_ratio']):.1%} of the best q"
+    return Chart(_best_and_greedy(result), groups_axis(result["layer"].size), QUALITY, title)
 
 
-def landscape(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
-    """How many partitions have each q and number of groups, with the greedy cut among them."""
+@on_axes
+def landscape(result: xr.Dataset) -> Chart:
+    """Draw how many partitions have each q and number of groups, with the greedy cut among them.
+
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        The result of `exhaustive` with ``landscape=True``, or its store.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> net = dm.planted_multiplex(groups=2, copies=2)
+    >>> dm.plot.landscape(dm.exhaustive(net, landscape=True)).get_title()
+    'The greedy cut ranks ... of 15 partitions'
+    """
     require(result, "histogram", "exhaustive with landscape=True (--landscape)")
-    ax = axes_for(ax, (6.2, 4.4))
-    counts, edges = result["histogram"].values, result["q_edges"].values
-    # A bin with one partition must still show on white.
-    greys = ListedColormap(colormaps["Greys"](np.linspace(0.3, 0.8, 256)))
-    mesh = ax.pcolormesh(
-        np.arange(len(counts) + 1) + 0.5,
-        edges,
-        np.ma.masked_equal(counts.T, 0),
-        cmap=greys,
-        norm=LogNorm(1, max(10, counts.max())),
-        edgecolors="face",
-        linewidth=1 if counts.sum() < 1000 else 0,
-        rasterized=True,
-    )
-    ax.figure.colorbar(mesh, ax=ax, label="partitions in the bin")
-    ax.use_sticky_edges = False
-    _best_and_greedy(result, ax)
-    ax.set_xlim(len(counts) + 0.6, 0.4)
+    counts, edges = result["histogram"].values.T, result["q_edges"].values
+    scale = Scale("partitions in the bin", "greys", (1, max(10, int(counts.max()))), log=True)
+    groups, middles = np.arange(counts.shape[1]) + 1, (edges[:-1] + edges[1:]) / 2
+    bins = Cells(np.where(counts > 0, counts, np.nan), scale, x=groups, y=middles)
     rank, total = int(result["greedy_rank"]), int(result["n_partitions"])
-    canvas.title(ax, f"The greedy cut ranks {rank:,} of {total:,} partitions")
-    return ax
+    title = f"The greedy cut ranks {rank:,} of {total:,} partitions"
+    marks = [bins, *_best_and_greedy(result)]
+    return Chart(marks, groups_axis(len(groups)), QUALITY, title, size=(6.2, 4.4))
 
 
-def stability(
-    result: xr.Dataset, *, most_labels: int = MOST_LABELS, fig: FigureBase | None = None
-) -> FigureBase:
-    """How often layers stay together in resamples, and whether the tree beats chance."""
+@on_figure
+def stability(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> TreeFigure:
+    """Draw how often layers stay together in resamples, and whether the tree beats chance.
+
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        The result of `stability`, or its store.
+    most_labels : int, default 60
+        With more layers, only some are named. The figure grows to fit the names.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> tested = dm.stability(dm.planted_multiplex(), runs=5, null_runs=0)
+    >>> dm.plot.stability(tested).savefig("stability.pdf")
+    """
     require(result, "together", "stability")
     tree = Tree.of(result, most_labels)
-    fig, beside, matrix, key, below = tree.lay_out(fig)
-    # A dot on every branch of a large tree would hide the tree.
+    shares = Scale(
+        f"share of {counted(result.sizes['run'], 'resample')} in one group", "blues", (0, 1)
+    )
+    matrix = tree.matrix(result["together"].values, shares, "highest")
+    below = [silhouette.chart(result), _group_counts(result, len(tree.order) - tree.step)]
+    return tree.figure(tree.branches(support_dots(result, tree)), matrix, below)
+
+
+def support_dots(result: xr.Dataset, tree: Tree) -> Dots:
+    """A dot on each branch, darker the more resamples hold it. A large tree has its last only."""
     dotted = slice(None) if len(tree.order) <= MOST_LABELS else slice(-MOST_DOTS, None)
-    forks, support = tree.draw(beside)[dotted], result["branch_support"].values[dotted]
-    scale: Style = {"cmap": "Blues", "vmin": 0, "vmax": 1}
-    size = 26 if len(forks) <= 24 else 14
-    dots: Style = {"edgecolors": "black", "linewidths": size / 60, "zorder": 3, "clip_on": False}
-    beside.scatter(forks[:, 0], forks[:, 1], s=size, c=support, **dots, **scale)
-    canvas.title(beside, "dots: share with\nthat branch", fontsize="small")
-    beside.title.set_in_layout(False)
-    image = tree.draw_matrix(matrix, result["together"].values, **scale)
-    key_above(image, key, f"share of {counted(result.sizes['run'], 'resample')} in one group")
-    left, right = below.subplots(1, 2, width_ratios=[3, 2])
-    silhouette(result, ax=left)
-    _group_counts(result, axes_for(right), len(tree.order) - tree.step)
-    return fig
+    (heights, rows), support = tree.forks(), result["branch_support"].values[dotted]
+    return Dots(
+        heights[dotted, 1],
+        rows[dotted].mean(axis=1),
+        details={"share of resamples with this branch": support},
+        values=support,
+        scale=Scale("", "blues", (0, 1)),
+        size=5.5 if len(support) <= 24 else 4,
+    )
 
 
-def silhouette(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
-    """The mean silhouette of each cut. From `stability`, also its range in shuffled networks."""
-    require(result, "silhouette", "reduce, cut or stability")
-    step, scores = cut_step(result), result["silhouette"].values
-    ax, groups = axes_for(ax), np.arange(len(scores), 0, -1)
-    marker = "o" if len(scores) <= MOST_MARKED else ""
-    ax.plot(groups, scores, color=BLUE, marker=marker, markersize=4, label="observed")
-    ax.axvline(groups[step], color=RED, linestyle="--", linewidth=1, label="cut")
-    if "null_silhouette" in result:
-        null = result["null_silhouette"].values
-        low, high = np.fmin.reduce(null), np.fmax.reduce(null)
-        ax.fill_between(groups, low, high, color=GREY, alpha=0.35, label="shuffled")
-        canvas.title(ax, f"Against chance: p-value {float(result['silhouette_p']):.2g}")
-    if len(scores) == 2:
-        canvas.say_empty(ax, "Two layers have\nno silhouette")
-    ax.axhline(0, color=PALE, linewidth=0.8, zorder=0)
-    groups_axis(ax, len(scores))
-    ax.set_ylabel("mean silhouette" + ", estimated" * is_estimate(result))
-    canvas.legend_below(ax, 3)
-    return ax
+def of_search(result: xr.Dataset) -> Iterator[Drawing]:
+    caption = (
+        "The best of all partitions: frames are its groups, over the distances between layers. "
+        "Dark is alike."
+    )
+    yield Drawing("best_partition", _best_partition(result), caption)
+    if "histogram" in result:
+        caption = "All partitions of the layers, by their number of groups and their quality q."
+        yield Drawing("landscape", landscape.chart(result), caption)
+    caption = (
+        "The best q that any partition reaches with each number of groups, and the q of the "
+        "greedy tree's cut with as many."
+    )
+    yield Drawing("optimum", optimum.chart(result), caption)
+    for drawing in of_reduction(result):
+        if drawing.name == "reduction":
+            which = "The greedy cut, which may differ from the best partition. "
+            yield drawing._replace(caption=which + drawing.caption)
+        elif drawing.name != "silhouette":
+            yield drawing
 
 
-def _best_and_greedy(result: xr.Dataset, ax: Axes) -> None:
+def of_stability(result: xr.Dataset) -> Iterator[Drawing]:
+    caption = (
+        "How often two layers fell into one group when the network was resampled; frames are the "
+        "observed groups. A dot on the tree is darker the more resampled trees hold its branch. "
+        "Below, the groups against shuffled networks, and the number of groups in each resample."
+    )
+    yield Drawing("stability", stability.chart(result), caption)
+    yield from (drawing for drawing in of_reduction(result) if drawing.name != "silhouette")
+
+
+def _best_partition(result: xr.Dataset) -> Chart:
+    group = result["group"].values
+    order = np.argsort(group, kind="stable")
+    groups = counted(int(result["n_groups"]), "group")
+    title = f"The best partition: {groups}, q = {float(result['q_max']):.4f}"
+    values, names = result["distance"].values[np.ix_(order, order)], result["layer"].values[order]
+    return framed_matrix(values, names, group[order], distance_scale(result), "lowest", title)
+
+
+def _best_and_greedy(result: xr.Dataset) -> list[Mark]:
     k, best, greedy = (result[name].values for name in ("k", "best_q", "greedy_q"))
     top, cut = int(result["n_groups"]) - 1, len(k) - cut_step(result) - 1
-    ax.plot(k, best, "s-", color=BLUE, markersize=5, label="best partition")
-    ax.plot(k, greedy, "o--", color=RED, markersize=3.5, label="greedy tree")
-    ring: Style = {"fillstyle": "none", "markeredgewidth": 1.3}
-    ax.plot(k[top], best[top], "s", color=BLUE, ms=13, label=f"optimum: {best[top]:.4f}", **ring)
-    ax.plot(
-        k[cut], greedy[cut], "o", color=RED, ms=10, label=f"greedy cut: {greedy[cut]:.4f}", **ring
-    )
-    groups_axis(ax, len(k))
-    ax.set_ylabel("quality $q$")
-    canvas.legend_below(ax)
+    best_label, cut_label = f"best partition: {best[top]:.4f}", f"greedy cut: {greedy[cut]:.4f}"
+    return [
+        Line(k, best, "best of each size", colour=BLUE, marker="s"),
+        Line(k, greedy, "greedy tree", colour=RED, dash="dashed"),
+        Dots([k[top]], [best[top]], best_label, colour=BLUE, marker="s", size=13, hollow=True),
+        Dots([k[cut]], [greedy[cut]], cut_label, colour=RED, size=10, hollow=True),
+    ]
 
 
-def _group_counts(result: xr.Dataset, ax: Axes, observed: int) -> None:
+def _group_counts(result: xr.Dataset, observed: int) -> Chart:
     found = result["n_groups"].values
     sizes, runs = np.unique(found[found > 0], return_counts=True)
-    ax.bar(sizes, runs, color=BLUE, edgecolor=BLUE, linewidth=0.5, alpha=0.55)
-    ax.axvline(observed, color=RED, linestyle="--", linewidth=1)
     most, fewest = sizes.max(initial=observed), sizes.min(initial=observed)
     margin = max(1.4, 0.05 * (most - fewest))
-    ax.set(xlim=(most + margin, max(0.4, fewest - margin)), xlabel="number of groups")
-    ax.set_ylabel("resamples")
-    ax.locator_params(integer=True, nbins=4)
-    canvas.title(ax, "Cuts of the resamples")
+    limits = max(0.4, fewest - margin), most + margin
+    across = Axis("number of groups", limits=limits, reverse=True, whole=True)
+    marks: list[Mark] = [Bars(sizes, runs, colour=BLUE), Guide(x=observed)]
+    return Chart(marks, across, Axis("resamples", whole=True), "Cuts of the resamples")

@@ -1,127 +1,194 @@
 """Figures of a reduction: distances, tree, quality and cut, and of entropies and comparisons."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.figure import FigureBase
-from matplotlib.image import AxesImage
 
-from daskmux.analyses.reduction.wording import counted, is_estimate
-from daskmux.plot import canvas
-from daskmux.plot.canvas import BLUE, PALE, RED, axes_for, require
-from daskmux.plot.labels import MOST_LABELS, Names
-from daskmux.plot.tree import Tree, cut_step, key_above, name_rows
+from daskmux.analyses.reduction.wording import is_estimate
+from daskmux.plot.canvas import axes_for
+from daskmux.plot.chart import MOST_LABELS, Axis, Chart, Dots, Scale, TreeFigure
+from daskmux.plot.colours import BLUE, PALE
+from daskmux.plot.cuts import cut_curves, silhouette
+from daskmux.plot.drawing import Drawing, on_axes, on_figure, require
+from daskmux.plot.labels import Names
+from daskmux.plot.trees import Tree
 
-MOST_MARKED = 40
 
+@on_figure
+def reduction(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> TreeFigure:
+    """Draw the distances between layers, with their tree, its cut, and what each cut is worth.
 
-def reduction(
-    result: xr.Dataset, *, most_labels: int = MOST_LABELS, fig: FigureBase | None = None
-) -> FigureBase:
-    """The distances between layers, with their tree, the quality of each cut, and the cut chosen.
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        Any result with a tree of layers, such as that of `reduce`, or its store.
+    most_labels : int, default 60
+        With more layers, only some are named. The figure grows to fit the names.
 
-    With more layers than `most_labels`, only some are named. The figure grows to fit the names.
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.plot.reduction(dm.reduce(dm.planted_multiplex())).savefig("reduction.pdf")
     """
     tree = Tree.of(result, most_labels)
-    fig, beside, matrix, key, below = tree.lay_out(fig)
-    tree.draw(beside)
-    key_above(_distance_image(result, tree, matrix), key, _distance_name(result))
-    quality(result, ax=below.add_subplot())
-    return fig
+    return tree.figure(tree.branches(), _distance_matrix(result, tree), cut_curves(result))
 
 
-def distances(
-    result: xr.Dataset, *, most_labels: int = MOST_LABELS, ax: Axes | None = None
-) -> Axes:
-    """The distances between layers in the tree's order, with a frame around each merged group."""
+@on_axes
+def distances(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> Chart:
+    """Draw the distances between layers in the tree's order, with a frame around each group.
+
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        Any result with a tree of layers, such as that of `reduce`, or its store.
+    most_labels : int, default 60
+        With more layers, only some are named.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.plot.distances(dm.reduce(dm.planted_multiplex())).get_title()
+    'Cut where q is largest: ... groups'
+    """
     tree = Tree.of(result, most_labels)
-    below = 1.2 + tree.names.width * tree.names.is_short
-    ax = axes_for(ax, (tree.side + tree.names.width + 0.6, tree.side + below))
-    image = _distance_image(result, tree, ax)
-    key_above(image, ax.inset_axes((0, 1.03, 1, 0.035)), _distance_name(result))
-    return ax
+    return _distance_matrix(result, tree, tree.title)
 
 
-def dendrogram(
-    result: xr.Dataset, *, most_labels: int = MOST_LABELS, ax: Axes | None = None
-) -> Axes:
-    """The tree of layers. The merges that the cut makes are blue."""
+@on_axes
+def dendrogram(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> Chart:
+    """Draw the tree of layers. The merges that the cut makes are blue.
+
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        Any result with a tree of layers, such as that of `reduce`, or its store.
+    most_labels : int, default 60
+        With more layers, only some are named.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.plot.dendrogram(dm.reduce(dm.planted_multiplex())).get_xlabel()
+    'merge height'
+    """
     tree = Tree.of(result, most_labels)
-    ax = axes_for(ax, (3.5 + tree.names.width, max(2.0, tree.names.height) + 0.8))
-    tree.draw(ax)
-    name_rows(ax, tree.names)
-    canvas.title(ax, "From estimated distances" * is_estimate(result))
-    return ax
+    source = "\nFrom estimated distances" if is_estimate(result) else ""
+    return tree.branches(title=tree.title + source)
 
 
-def quality(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
-    """The quality q after each merge, with the cut. An estimate has 95% error bars."""
-    step, q = cut_step(result), result["q"].values
-    ax, groups = axes_for(ax), np.arange(len(q), 0, -1)
-    few, estimate = len(q) <= MOST_MARKED, is_estimate(result)
-    ax.plot(groups, q, color=BLUE, marker="o" if few else "", markersize=4)
-    if estimate:
-        margin = 2 * result["q_error"].values
-        if few:
-            ax.errorbar(groups, q, margin, fmt="none", color=BLUE, capsize=3, linewidth=1)
-        else:
-            ax.fill_between(groups, q - margin, q + margin, color=BLUE, alpha=0.25, linewidth=0)
-    ax.axvline(groups[step], color=RED, linestyle="--", linewidth=1)
-    ax.plot(groups[step], q[step], "o", color=RED, markersize=9, fillstyle="none")
-    groups_axis(ax, len(q))
-    ax.set_ylabel("quality $q$")
-    found = f"Cut at {counted(int(groups[step]), 'group')}: $q$ = {q[step]:.4f}"
-    canvas.title(ax, found + " (estimated, 95% intervals)" * estimate)
-    return ax
+@on_axes
+def entropy(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> Chart:
+    """Draw each layer's entropy, the largest first. An estimate has 95% error bars.
 
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        The result of `entropy` or `reduce`, or its store.
+    most_labels : int, default 60
+        With more layers, only some are named.
 
-def entropy(result: xr.Dataset, *, most_labels: int = MOST_LABELS, ax: Axes | None = None) -> Axes:
-    """Each layer's entropy, the largest first. An estimate has 95% error bars."""
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.plot.entropy(dm.entropy(dm.planted_multiplex())).get_xlabel()
+    'von Neumann entropy (bits)'
+    """
     require(result, "entropy", "entropy or reduce")
     values = np.atleast_1d(result["entropy"].values)
     order = np.argsort(-values, kind="stable")
-    names = Names.of(np.atleast_1d(result["layer"].values)[order], most_labels)
-    ax, rows = layer_rows(ax, names, len(order)), np.arange(len(order))
-    estimate = is_estimate(result)
-    margin = 2 * np.atleast_1d(result["entropy_error"].values)[order] if estimate else None
-    size = 5 if names.stride == 1 else 2
-    ax.errorbar(values[order], rows, xerr=margin, fmt="o", color=BLUE, ms=size, capsize=size / 2)
-    ax.set_xlabel("von Neumann entropy (bits)")
-    canvas.title(ax, "Estimated, with 95% intervals" * estimate)
-    return ax
+    names, values = np.atleast_1d(result["layer"].values)[order], values[order]
+    low, high, title = None, None, ""
+    if is_estimate(result):
+        margin = 2 * np.atleast_1d(result["entropy_error"].values)[order]
+        low, high, title = values - margin, values + margin, "Estimated, with 95% intervals"
+    dots = Dots(values, np.arange(len(values)), low=low, high=high)
+    across, rows = Axis("von Neumann entropy (bits)"), Axis("layer", names=names)
+    return Chart([dots], across, rows, title, most_labels=most_labels)
 
 
-def comparison(result: xr.Dataset, *, ax: Axes | None = None) -> Axes:
-    """How many layers each group of one result shares with each group of another."""
+@on_axes
+def comparison(result: xr.Dataset) -> Chart:
+    """Draw how many layers each group of one result shares with each group of another.
+
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        The result of `compare`, or its store.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> reduced = dm.reduce(dm.planted_multiplex())
+    >>> dm.plot.comparison(dm.compare(reduced, dm.cut(reduced, n_groups=2))).get_xlabel()
+    'group in the first result'
+    """
     require(result, "adjusted_rand", "compare")
-    ax = axes_for(ax, (4.6, 4.2))
-    pairs, shared = np.unique(
-        [result["first_group"].values, result["second_group"].values], axis=1, return_counts=True
+    groups = [result["first_group"].values, result["second_group"].values]
+    pairs, pair_of, shared = np.unique(groups, axis=1, return_inverse=True, return_counts=True)
+    labels = result["layer"].values.astype(str)
+    members = ["; ".join(labels[pair_of.ravel() == pair]) for pair in range(len(shared))]
+    few = pairs.max() < 16
+    dots = Dots(
+        pairs[0],
+        pairs[1],
+        names=[f"{count:,}" for count in shared] if few else None,
+        written=range(len(shared)) if few else (),
+        details={"shared layers": shared, "layers": members},
+        size=np.sqrt(shared * min(30 if few else 12, 400 / shared.max())),
+        colour=BLUE,
     )
-    if pairs.max() < 16:
-        ax.scatter(pairs[0], pairs[1], s=170, color=BLUE, zorder=2)
-        for first, second, count in zip(*pairs, shared, strict=True):
-            ax.text(first, second, str(count), color="white", size=7, ha="center", va="center")
-        key = "Numbers count shared layers"
-    else:
-        ax.scatter(
-            pairs[0], pairs[1], s=shared * min(12, 400 / shared.max()), color=BLUE, lw=0.5, zorder=2
-        )
-        key = "Areas count shared layers"
-    ax.set(xlabel="group in the first result", ylabel="group in the second result")
-    ax.grid(color=PALE, linewidth=0.5)
-    ax.margins(0.08)
-    ax.locator_params(integer=True, min_n_ticks=1)
-    estimated = ", estimated" * int(result.attrs["estimate"])
-    canvas.title(ax, f"Adjusted Rand index {float(result['adjusted_rand']):.3f}{estimated}", key)
-    return ax
+    first, second = (
+        Axis(f"group in the {which} result", limits=(-0.6, 1.04 * group.max() + 0.8), whole=True)
+        for which, group in zip(("first", "second"), groups, strict=True)
+    )
+    estimated = ", estimated" if result.attrs["estimate"] else ""
+    title = f"Adjusted Rand index {float(result['adjusted_rand']):.3f}{estimated}"
+    return Chart([dots], first, second, f"{title}\nAreas count shared layers", size=(4.6, 4.2))
 
 
-def groups_axis(ax: Axes, n_layers: int) -> None:
-    """Merging runs from left to right, so the number of groups falls."""
-    margin = max(0.25, 0.02 * n_layers)
-    ax.set(xlim=(n_layers + margin, 1 - margin), xlabel="number of groups")
-    canvas.whole_ticks(ax)
+def distance_scale(result: xr.Dataset) -> Scale:
+    if "distances" in result.attrs:
+        given = result.attrs["distances"]
+        return Scale("distance, as given" if given == "given" else f"distance ({given})")
+    return Scale("Jensen–Shannon distance" + (", estimated" if is_estimate(result) else ""))
+
+
+def _distance_matrix(result: xr.Dataset, tree: Tree, title: str = "") -> Chart:
+    return tree.matrix(result["distance"].values, distance_scale(result), "lowest", title)
+
+
+def of_entropy(result: xr.Dataset) -> Iterator[Drawing]:
+    caption = (
+        "The von Neumann entropy of each layer. It is higher when edges are spread evenly over "
+        "many nodes."
+    )
+    yield Drawing("entropy", entropy.chart(result), caption)
+
+
+def of_reduction(result: xr.Dataset) -> Iterator[Drawing]:
+    caption = (
+        "The distance between every two layers: dark is alike. The tree at the left merges the "
+        "most alike first. Its blue branches and the frames are the groups of the cut."
+    )
+    if "q" in result:
+        caption += " Below, what each cut is worth; the dashed line marks this one."
+    yield Drawing("reduction", reduction.chart(result), caption)
+    if "silhouette" in result and result["layer"].size > 3:
+        caption = "How well the groups of each cut stand apart: 1 is best, and 0 is not at all."
+        yield Drawing("silhouette", silhouette.chart(result), caption)
+    if "entropy" in result:
+        yield from of_entropy(result)
+
+
+def of_comparison(result: xr.Dataset) -> Iterator[Drawing]:
+    caption = (
+        "The layers that each group of the first result shares with each group of the second. "
+        "Equal partitions have one dot in each row and each column."
+    )
+    yield Drawing("comparison", comparison.chart(result), caption)
 
 
 def layer_rows(ax: Axes | None, names: Names, count: int, extra_height: float = 0) -> Axes:
@@ -132,14 +199,3 @@ def layer_rows(ax: Axes | None, names: Names, count: int, extra_height: float = 
     ax.set(ylim=(count - 1 + margin, -margin), ylabel=names.noun, axisbelow=True)
     ax.grid(axis="y", color=PALE, linewidth=0.5)
     return ax
-
-
-def _distance_name(result: xr.Dataset) -> str:
-    if "distances" in result.attrs:
-        return "distance, as given"
-    return "Jensen–Shannon distance" + ", estimated" * is_estimate(result)
-
-
-def _distance_image(result: xr.Dataset, tree: Tree, ax: Axes) -> AxesImage:
-    values = result["distance"].values
-    return tree.draw_matrix(ax, values, cmap="viridis", vmin=0, vmax=values.max() or 1)

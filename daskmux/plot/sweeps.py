@@ -1,20 +1,32 @@
 """The points of a sweep: their means, and their names in legends, on axes and in titles."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib import colormaps
+from matplotlib.colors import to_hex
 
-from daskmux.analyses.reduction.wording import counted
 from daskmux.analyses.results import parameters_of
 from daskmux.errors import InputError
-from daskmux.plot import canvas
-from daskmux.plot.canvas import BLUE, MARKERS, PALETTE, Style, require
+from daskmux.network.labels import counted
+from daskmux.plot.canvas import evenly
+from daskmux.plot.chart import Axis, Line
+from daskmux.plot.colours import DASHES, MARKERS
+from daskmux.plot.drawing import require
 
 MOST_LINES = 7
-DASHES = ("-", "--", "-.", ":")
+MOST_NAMED_LINES = 14
+PARAMETER_AXES = {
+    "g": Axis("angular correlation g", tex="angular correlation $g$"),
+    "v": Axis("radial correlation v", tex="radial correlation $v$"),
+    "n": Axis("nodes N", tex="nodes $N$"),
+    "coupling": Axis("coupling (fraction of nodes)"),
+    "mean_degree": Axis("mean degree"),
+    "beta": Axis("β"),
+    "gamma_out": Axis("γ out", tex=r"$\gamma_\mathrm{out}$"),
+    "gamma_in": Axis("γ in", tex=r"$\gamma_\mathrm{in}$"),
+}
 
 
 def swept_dims(result: xr.Dataset) -> list[str]:
@@ -24,7 +36,7 @@ def swept_dims(result: xr.Dataset) -> list[str]:
 
 
 def is_number(result: xr.Dataset, dim: str) -> bool:
-    return bool(result[dim].dtype.kind in "iuf")
+    return dim != "layer" and result[dim].dtype.kind in "iuf"
 
 
 def swept_at_most(result: xr.Dataset, most: int) -> list[str]:
@@ -37,62 +49,75 @@ def swept_at_most(result: xr.Dataset, most: int) -> list[str]:
     return swept
 
 
+def parameter_axis(dim: str) -> Axis:
+    return PARAMETER_AXES.get(dim, Axis(dim))
+
+
 def averages_of(result: xr.Dataset, name: str) -> xr.Dataset:
-    """The means and intervals alone, so that no single run is read."""
-    averages = result[[f"{name}_{kind}" for kind in ("mean", "low", "high")]]
+    """The `mean`, `low` and `high` of a variable alone, so that no single run is read."""
+    require(result, f"{name}_mean", f"robustness with `{name}`")
+    names = {f"{name}_{kind}": kind for kind in ("mean", "low", "high")}
+    averages = result[list(names)].rename(names)
     return averages.squeeze([dim for dim in result["pc_mean"].dims if result.sizes[dim] == 1])
 
 
-def bounds(averages: xr.Dataset, name: str) -> tuple[Any, ...]:
-    return tuple(averages[f"{name}_{kind}"].values for kind in ("mean", "low", "high"))
-
-
-def lines(averages: xr.Dataset, dim: str | None) -> Iterator[tuple[xr.Dataset, Style]]:
-    """Each line's values and style. Styles differ in more than colour, for print in grey."""
+def lines(averages: xr.Dataset, x: Any, dim: str | None, label: str) -> list[Line]:
+    """A line for each value of `dim`, or for some evenly chosen ones. Numbers go dark to light."""
     if dim is None:
-        yield averages, {"color": BLUE, "marker": "o"}
-        return
-    ordered = averages.sortby(dim) if is_number(averages, dim) else averages
-    chosen = canvas.evenly(averages.sizes[dim], MOST_LINES)
-    texts = _texts(ordered[dim].values)
+        return [_line(averages, x, label)]
+    numeric = is_number(averages, dim)
+    ordered = averages.sortby(dim) if numeric else averages
+    chosen = evenly(averages.sizes[dim], _most_lines(averages, dim))
+    texts = value_texts(ordered[dim].values)
     ramp = colormaps["viridis"](np.linspace(0, 0.85, len(chosen)))
-    colours = ramp if is_number(averages, dim) and len(chosen) > 3 else PALETTE
-    for k, at in enumerate(chosen):
-        line = ordered.isel({dim: at})
-        style = {"color": colours[k], "linestyle": DASHES[k % len(DASHES)], "marker": MARKERS[k]}
-        yield line, style | {"label": texts[at]}
+    found = []
+    for turn, at in enumerate(chosen):
+        style = {}
+        if numeric and len(chosen) > 3 and not label:
+            dash = DASHES[turn % len(DASHES)]
+            style = {"colour": to_hex(ramp[turn]), "dash": dash, "marker": MARKERS[turn]}
+        text = f"{label}, {texts[at]}" if label else texts[at]
+        found.append(_line(ordered.isel({dim: at}), x, text, **style))
+    return found
 
 
-def name_values(axis: Any, values: Any) -> None:
-    texts = _texts(values)
-    most = 12 if axis.axis_name == "y" else max(3, 36 // (max(map(len, texts)) + 2))
-    stride = -(-len(texts) // most)
-    axis.set_ticks(range(0, len(texts), stride), texts[::stride])
-
-
-def legend_heading(result: xr.Dataset, dim: str) -> str | None:
-    if result.sizes[dim] > MOST_LINES:
-        return f"{dim}\n({MOST_LINES} of {result.sizes[dim]:,})"
-    return None if dim == "network" else dim
+def legend_heading(result: xr.Dataset, dim: str | None) -> str:
+    if dim is None:
+        return ""
+    most = _most_lines(result, dim)
+    return f"{dim}\n({most} of {result.sizes[dim]:,})" if result.sizes[dim] > most else dim
 
 
 def selection(result: xr.Dataset) -> str:
     """The values of the swept parameters that this figure holds fixed."""
     fixed = [name for name, at in result["pc_mean"].coords.items() if at.size == 1 and name != "p"]
     values = {name: result[name].item() for name in fixed}
-    parts = [f"{name} = {at:{'g' * isinstance(at, float)}}" for name, at in values.items()]
+    parts = [
+        f"{k} = {at:g}" if isinstance(at, float) else f"{k} = {at}" for k, at in values.items()
+    ]
     return "\n".join(parts) if len(", ".join(parts)) > 30 else ", ".join(parts)
 
 
 def runs_note(result: xr.Dataset, intervals: bool = True) -> str:
     runs = parameters_of(result)["runs"]
-    return "One run" if runs == 1 else f"Mean of {runs:,} runs" + ", with 95% intervals" * intervals
+    if runs == 1:
+        return "One run"
+    return f"Mean of {runs:,} runs" + (", with 95% intervals" if intervals else "")
 
 
-def _texts(values: Any) -> list[str]:
+def value_texts(values: Any) -> list[str]:
     """Numbers get three digits, or as many more as it takes to tell them apart."""
     for digits in range(3, 18):
         texts = [f"{at:.{digits}g}" if isinstance(at, float) else str(at) for at in values.tolist()]
         if len(set(texts)) == len(texts):
             break
-    return [text.replace(",", ", ") for text in texts]
+    return texts
+
+
+def _most_lines(result: xr.Dataset, dim: str) -> int:
+    return MOST_LINES if is_number(result, dim) else MOST_NAMED_LINES
+
+
+def _line(averages: xr.Dataset, x: Any, label: str, **style: Any) -> Line:
+    mean, low, high = (averages[kind].values for kind in ("mean", "low", "high"))
+    return Line(x, mean, label, low=low, high=high, **style)

@@ -90,6 +90,8 @@ def _draw_marks(ax: Axes, chart: Chart) -> None:
         if scale and scale.label and scale not in keyed and not (disc and scale.colours == "angle"):
             keyed.add(scale)
             _add_colour_bar(ax, drawn, scale.label, above=is_matrix(chart))
+    # Marks over a heat map need a margin, or those at its edge would be cut.
+    ax.use_sticky_edges = not (ax.lines and any(isinstance(mark, Cells) for mark in chart.marks))
     ax.autoscale_view()
 
 
@@ -109,11 +111,15 @@ def _add_colour_bar(ax: Axes, drawn: Any, meaning: str, above: bool) -> None:
 
 def _set_axis(ax: Axes, which: str, axis: Axis, chart: Chart) -> None:
     drawn: Any = ax.xaxis if which == "x" else ax.yaxis
+    if axis.opposite:
+        ax.yaxis.tick_right()
+        ax.yaxis.set_label_position("right")
+        ax.spines["left"].set_visible(False)
     if axis.log:
         ax.set(**{f"{which}scale": "log"})
     limits, reverse, remark = axis.limits, axis.reverse, ""
     if axis.names is not None:
-        margin = 0.5 if ax.images else max(0.6, 0.01 * len(axis.names))
+        margin = 0.5 if ax.images or axis.opposite else max(0.6, 0.01 * len(axis.names))
         limits = limits or (-margin, len(axis.names) - 1 + margin)
         reverse = reverse != (which == "y")
         remark = "" if axis.hidden else _name_positions(ax, which, axis, chart)
@@ -121,7 +127,9 @@ def _set_axis(ax: Axes, which: str, axis: Axis, chart: Chart) -> None:
         texts, font = literal(axis.ticks.values())
         drawn.set_ticks(list(axis.ticks), texts, **font)
     elif axis.whole:
-        drawn.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        drawn.set_major_locator(
+            MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
+        )
     elif isinstance(locator := drawn.get_major_locator(), dates.AutoDateLocator):
         drawn.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     if limits is not None:
@@ -139,11 +147,8 @@ def _name_positions(ax: Axes, which: str, axis: Axis, chart: Chart) -> str:
     assert axis.names is not None
     names = Names.of(axis.names, chart.most_labels)
     if which == "y":
-        if is_matrix(chart):
-            ax.yaxis.tick_right()
-            ax.yaxis.set_label_position("right")
         names.put_on(ax.yaxis)
-        if not ax.images:
+        if not ax.images and not axis.opposite:
             ax.set_axisbelow(True)
             ax.grid(axis="y", color=PALE, linewidth=0.5)
     elif is_matrix(chart) and not names.is_short:
@@ -176,7 +181,7 @@ def _add_legend(ax: Axes, heading: str) -> None:
     if not heading:
         # The padding keeps it under the axis label, whatever the height of the axes.
         place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.2}
-        place |= {"ncols": int(np.clip(45 // (max(map(len, labels)) + 5), 1, 3))}
+        place |= {"ncols": int(np.clip(56 // (max(map(len, labels)) + 5), 1, 3))}
     style_legend(ax.legend(title=heading, frameon=False, fontsize="small", **place), heading)
 
 

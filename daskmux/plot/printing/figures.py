@@ -1,19 +1,26 @@
 """Several charts on one Matplotlib figure."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
 from daskmux.plot.canvas import figure_for
-from daskmux.plot.chart import Chart, Panels
-from daskmux.plot.labels import as_written
-from daskmux.plot.printing.axes import print_chart, size_of, style_legend
+from daskmux.plot.chart import Chart, Content, TreeFigure
+from daskmux.plot.labels import Names, as_written
+from daskmux.plot.printing.axes import LEAST_SIDE, print_chart, size_of, style_legend
+
+TREE_WIDTH = 1.25
+"""In inches."""
 
 
-def print_figure(content: Chart | Panels, fig: FigureBase | None = None) -> FigureBase:
+def print_figure(content: Content, fig: FigureBase | None = None) -> FigureBase:
+    if isinstance(content, TreeFigure):
+        return _print_tree(content, fig)
     if isinstance(content, Chart):
         fig = figure_for(fig, size_of(content))
         print_chart(content, fig.add_subplot())
@@ -56,6 +63,28 @@ def print_grid(
     if heading := "; ".join(filter(None, [*lines, title])):
         text, font = as_written(heading)
         fig.suptitle(text, fontsize="medium", **font)
+    return fig
+
+
+def _print_tree(tree: TreeFigure, fig: FigureBase | None) -> FigureBase:
+    names = Names.of(np.asarray(tree.matrix.y.names), tree.matrix.most_labels)
+    side = max(LEAST_SIDE, names.height)
+    width = TREE_WIDTH + side + names.width + 0.65
+    upper = side + 1.5 + (names.width if names.is_short else 0)
+    lower = 2.5 if tree.below else 0
+    fig = above = figure_for(fig, (max(width, 6), upper + lower))
+    if tree.below:
+        rows = fig.add_gridspec(2, height_ratios=[upper, lower])
+        above, below = fig.add_subfigure(rows[0]), fig.add_subfigure(rows[1])
+        for number, chart in enumerate(tree.below, 1):
+            print_chart(chart, below.add_subplot(1, len(tree.below), number))
+    beside, matrix = above.subplots(1, 2, width_ratios=[TREE_WIDTH + max(0, 6 - width), side])
+    unnamed = replace(tree.branches.y, label="", hidden=True)
+    print_chart(replace(tree.branches, y=unnamed), beside).locator_params("x", nbins=3)
+    print_chart(tree.matrix, matrix)
+    beside.set_ylim(matrix.get_ylim())
+    title, font = as_written(tree.title)
+    above.suptitle(title, fontsize="medium", **font)
     return fig
 
 

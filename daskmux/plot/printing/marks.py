@@ -69,7 +69,7 @@ def _dots(ax: Axes, dots: Dots, along_x: bool) -> Any:
         style = {"facecolors": "none", "edgecolors": dots.colour, "linewidths": 1.2}
     areas = np.square(dot_sizes(dots))
     drawn = ax.scatter(
-        dots.x, dots.y, areas, marker=dots.marker, rasterized=many, zorder=2, **style
+        dots.x, dots.y, areas, marker=dots.marker, rasterized=many, zorder=2.5, **style
     )
     if dots.names is not None and len(dots.written):
         callouts = next((one for one in ax.artists if isinstance(one, Callouts)), None)
