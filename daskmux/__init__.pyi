@@ -1,4 +1,7 @@
 from . import plot as plot
+from .analyses.custom.batch import batch as batch
+from .analyses.custom.ensemble import ensemble as ensemble
+from .analyses.custom.model import Model as Model
 from .analyses.exhaustive.search import exhaustive as exhaustive
 from .analyses.geometry.correlation import correlation as correlation
 from .analyses.geometry.embed import embed as embed
