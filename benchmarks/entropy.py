@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 import daskmux as dm
 from benchmarks.harness import Row, case, cores, in_new_process, long_case, path_from, seconds
@@ -218,3 +219,20 @@ def reduce_estimate() -> Iterator[Row]:
     for n in (100_000, 1_000_000):
         wall, peak = in_new_process(["-c", script, n], Path(__file__).parents[1])
         yield Row(f"estimate, 4 × {n:,} nodes, mean degree 6", wall, note=f"peak {peak:,.0f} MB")
+
+
+@long_case
+def supra_entropy_arabidopsis() -> Iterator[Row]:
+    """On two cores each. Ours is the whole call, and NumPy's only the eigenvalues."""
+    warm_up()
+    net = dm.read(data_file("arabidopsis"), directed=True).couple(1.0)
+    matrix = net.without_loops().supra_adjacency()
+    rho = reference.density(matrix + matrix.T)
+    found = {}
+    with cores(2):
+        ours = seconds(lambda: found.update(ours=dm.entropy(net, supra=True).supra_entropy), 3)
+    with threadpool_limits(2):
+        theirs = seconds(lambda: found.update(theirs=reference.entropy(rho)))
+    note = f"they differ by {abs(float(found['ours']) - found['theirs']):.1e} bits"
+    what = f"supra-entropy, {np.count_nonzero(rho.diagonal()):,} active rows"
+    yield Row(what, ours, theirs, "NumPy", note)

@@ -81,11 +81,12 @@ class Analysis:
 
     def summarize(self, result: "xr.Dataset") -> "Summary":
         """The module's summary, with the history of the network before its method."""
-        from daskmux.network.history import history_of, history_sentence
+        from daskmux.network.history import history_of, history_sentence, input_sentence
 
         summary: Summary = import_module(self.module).summarize(result)
-        origin = history_sentence(history_of(result))
-        return replace(summary, method=f"{origin} {summary.method}".strip())
+        history = history_of(result)
+        method = f"{history_sentence(history)} {summary.method}".strip()
+        return replace(summary, input=summary.input or input_sentence(history), method=method)
 
     def call(self, result: "xr.Dataset") -> Call:
         """The arguments with which the public function makes this result again."""

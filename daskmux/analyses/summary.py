@@ -1,8 +1,10 @@
 """A result in plain words: one description for the terminal, `--json` and the report."""
 
 import html
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 from tabulate import tabulate
@@ -12,7 +14,7 @@ from daskmux.errors import printable
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of text and numbers, the most important first, since the terminal cuts long tables."""
+    """Rows of text, numbers and lists of labels. The terminal cuts it, so the first count most."""
 
     title: str
     header: Sequence[str]
@@ -24,12 +26,12 @@ class Table:
         rows = zip(*(values.tolist() for values in columns.values()), strict=True)
         return cls(title, list(columns), list(rows))
 
-    def cells(self) -> list[list[str]]:
-        """The rows as text."""
-        return [[_cell_text(cell) for cell in row] for row in self.rows]
+    def cells(self, list_width: float = math.inf) -> list[list[str]]:
+        """The rows as text. A list is shortened to about `list_width` letters."""
+        return [[_cell_text(cell, list_width) for cell in row] for row in self.rows]
 
     def as_text(self, most_rows: int = 40) -> str:
-        rows = [[printable(cell) for cell in row] for row in self.cells()[:most_rows]]
+        rows = [[printable(cell) for cell in row] for row in self.cells(70)[:most_rows]]
         header = [printable(name) for name in self.header]
         lines = [printable(self.title), tabulate(rows, header, disable_numparse=True)]
         if len(self.rows) > most_rows:
@@ -57,6 +59,10 @@ class Summary:
     method: str = ""
     """A paragraph on how the result was computed, fit for a paper's methods section."""
     citations: Sequence[str] = ()
+    terms: Mapping[str, str] = field(default_factory=dict)
+    """One plain sentence for each term of art in the headline, the findings and the tables."""
+    input: str = ""
+    """One sentence on the network: how large it is, and where it came from. Empty if unknown."""
 
     def __repr__(self) -> str:
         findings = "\n".join(printable(finding) for finding in self.findings)
@@ -77,7 +83,14 @@ def _tagged(tag: str, texts: Sequence[str]) -> str:
     return "".join(f"<{tag}>{html.escape(printable(text))}</{tag}>" for text in texts)
 
 
-def _cell_text(cell: Any) -> str:
+def _cell_text(cell: Any, list_width: float) -> str:
+    if isinstance(cell, list | tuple):
+        # Labels can hold commas, so semicolons part them.
+        names = [str(label) for label in cell]
+        widths = accumulate(len(name) + 2 for name in names)
+        count = max(1, sum(width <= list_width for width in widths))
+        rest = f" and {len(names) - count:,} more" if count < len(names) else ""
+        return "; ".join(names[:count]) + rest
     if cell is None or cell != cell:
         return "-"
     return f"{cell:.6g}" if isinstance(cell, float) else str(cell)

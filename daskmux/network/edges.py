@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from daskmux.errors import InputError, one_of
 from daskmux.network.threads import PIECE_ROWS, for_each, in_threads, pieces
 
-AGREEMENT = 1e-8
-"""How far, relatively, the two listings of an undirected edge may differ."""
+AGREEMENT = 4 * float(np.finfo(np.float32).eps)
+"""How far, relatively, the two listings of an undirected edge may differ: single precision."""
 NEGATIVE_RULES = ("error", "drop", "abs")
 
 Direction = bool | None
@@ -101,9 +101,10 @@ def edge_table(
 
 
 class _SortedKeys:
-    """An argsort that sorts values, which is ten times as fast: a row's number rides below its key.
+    """The rows' keys in order, by a sort of values, which is ten times as fast as an argsort.
 
-    Where that crowds out a key's last bits, they wait aside, and each piece is sorted once more.
+    The row number is packed into the low bits of the sort key. If both do not fit in 63 bits, the
+    key's last bits are kept in another array, and each piece is then sorted again with them.
     """
 
     def __init__(self, keys_of: Callable[[slice], NDArray[np.int64]], n_rows: int, key_bits: int):
@@ -149,7 +150,7 @@ def _collected(
     parts: Iterable[tuple[NDArray[Any], ...]], packed: NDArray[np.int64], n_layers: int
 ) -> tuple[NDArray[Any], ...]:
     offsets = np.zeros(n_layers + 1, np.int64)
-    # The weights take the place of the keys that are done with.
+    # The weights reuse the memory of the keys, which have been read by then.
     table = [*np.empty((2, len(packed)), np.int32), packed.view(np.float64)]
     for starts, *columns in parts:
         for whole, column in zip(table, columns, strict=True):

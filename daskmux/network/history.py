@@ -1,6 +1,7 @@
 """How a network was made, as steps of plain JSON values.
 
-A step has the name of the call (`step`) and its keywords (`options`). It may also have:
+A step has the name of the call (`step`), its keywords (`options`), and the numbers of layers,
+nodes and edges after it (`size`). It may also have:
 
 - `source`, in the step that made the network: a path or URL, or None for anything else;
 - `redacted`, if secrets were taken out of that URL;
@@ -12,19 +13,26 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from daskmux.errors import without_secrets
-from daskmux.network.labels import listed
+from daskmux.network.labels import counted, listed
+
+if TYPE_CHECKING:
+    from daskmux.network.multiplex import Multiplex
 
 Step = dict[str, Any]
 _MOST_VALUES = 2_000
 
 
 def new_step(
-    name: str, options: Mapping[str, Any] | None, dropped: Mapping[str, int] | None = None
+    net: "Multiplex",
+    name: str,
+    options: Mapping[str, Any] | None,
+    dropped: Mapping[str, int] | None = None,
 ) -> Step:
-    step: Step = {"step": name, "options": {}}
+    size = {"layers": len(net.layers), "nodes": len(net.nodes), "edges": len(net.weight)}
+    step: Step = {"step": name, "options": {}, "size": size}
     for keyword, value in (options or {}).items():
         try:
             step["options"][keyword] = _plain(value)
@@ -67,14 +75,26 @@ def history_sentence(history: Sequence[Step]) -> str:
     return f"The network was {'; then '.join(_in_words(step) for step in history)}."
 
 
+def input_sentence(history: Sequence[Step]) -> str:
+    """How large the network is, and where it came from."""
+    if not history or "size" not in history[-1]:
+        return ""
+    size = history[-1]["size"]
+    layers, nodes, edges = (counted(size[f"{kind}s"], kind) for kind in ("layer", "node", "edge"))
+    origin = f", {_action(history[0])}" if "source" in history[0] else ""
+    return f"A network of {layers}, {nodes} and {edges}{origin}."
+
+
+def _action(step: Step) -> str:
+    if source := step.get("source"):
+        return f"read from {source if '://' in source else PurePath(source).name}"
+    return _VERBS.get(step["step"], f"made by {step['step']}")
+
+
 def _in_words(step: Step) -> str:
-    if step.get("source"):
-        source = step["source"]
-        text = f"read from {source if '://' in source else PurePath(source).name}"
-    else:
-        text = _VERBS.get(step["step"], f"made by {step['step']}")
+    text = _action(step)
     options = [
-        f"{keyword} {listed(value)}" if isinstance(value, list) else f"{keyword}={value!r}"
+        f"{keyword}=[{listed(value)}]" if isinstance(value, list) else f"{keyword}={value!r}"
         for keyword, value in step["options"].items()
     ]
     if options:

@@ -3,6 +3,7 @@
 import difflib
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import date
 from numbers import Integral
 from typing import Any, SupportsInt
 
@@ -22,17 +23,33 @@ def checked_labels(labels: Iterable[Any], kind: str) -> tuple[Label, ...]:
     """Return plain ints if every label is a 64-bit whole number, and else their text."""
     if isinstance(labels, KnownLabels):
         return tuple(labels)
-    values = np.asarray(labels).tolist() if hasattr(labels, "dtype") else list(labels)
+    if hasattr(labels, "dtype"):
+        array = np.asarray(labels)
+        # As a list, dates in nanoseconds would become plain numbers.
+        values = list(array) if array.dtype.kind == "M" else array.tolist()
+    else:
+        values = list(labels)
     types = set(map(type, values))
     whole = bool not in types and all(issubclass(type_, Integral) for type_ in types)
     if whole and min(values, default=0) >= -(2**63) and max(values, default=0) < 2**63:
         result: tuple[Label, ...] = tuple(map(int, values))
+    elif all(issubclass(type_, date | np.datetime64) for type_ in types):
+        result = _dates_as_text(values)
     else:
         result = tuple(map(str, values))
     if len(set(result)) < len(result):
         repeated = Counter(result).most_common(1)[0][0]
         raise InputError(f"The {kind} {repeated!r} is named more than once.")
     return result
+
+
+def _dates_as_text(dates: list[Any]) -> tuple[str, ...]:
+    """ISO text, without the time of day if every one is at midnight."""
+    import pandas as pd
+
+    texts = [pd.Timestamp(one).isoformat() for one in dates]
+    whole_days = all(text.endswith("T00:00:00") for text in texts)
+    return tuple(text.partition("T")[0] if whole_days else text for text in texts)
 
 
 def label_array(labels: Sequence[Label]) -> NDArray[Any]:
@@ -66,4 +83,4 @@ def listed(values: Iterable[Any], most: int = 8) -> str:
 
 
 def counted(count: SupportsInt, noun: str) -> str:
-    return f"{int(count):,} {noun}" + "s" * (int(count) != 1)
+    return f"1 {noun}" if int(count) == 1 else f"{int(count):,} {noun}s"

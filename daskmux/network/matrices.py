@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from daskmux.errors import InputError
+from daskmux.errors import InputError, one_of
 from daskmux.network.edges import AGREEMENT, Rows
 from daskmux.network.labels import Label, checked_labels, positions_of
 
@@ -18,8 +18,9 @@ class Stack(NamedTuple):
     symmetric: np.typing.NDArray[np.bool_]
 
 
-def read_stack(matrices: Any, nodes: Any, layers: Any) -> Stack:
+def read_stack(matrices: Any, nodes: Any, layers: Any, missing: str) -> Stack:
     """Take a mapping or sequence of matrices, or an array with one axis of layers."""
+    one_of("missing", missing, ("error", "drop"))
     names, matrices = _by_layer(matrices)
     layers = checked_labels(names if layers is None else layers, "layer")
     if not matrices or len(layers) != len(matrices):
@@ -41,6 +42,7 @@ def read_stack(matrices: Any, nodes: Any, layers: Any) -> Stack:
                 f"The matrix of layer {layers[position]!r} has {matrix.shape[0]:,} rows, but "
                 f"there are {len(nodes):,} nodes."
             )
+        matrix = _without_missing(matrix, missing, nodes, layers[position])
         symmetric.append(_is_symmetric(matrix))
         parts.append(_entries(matrix, position, upper=symmetric[-1]))
     return Stack(nodes, layers, Rows.joined(parts), np.array(symmetric))
@@ -89,6 +91,7 @@ def _axis_labels(matrix: Any) -> list[tuple[Label, ...]]:
 
 def _square(matrix: Any, layer: Label) -> Any:
     try:
+        matrix = np.ma.filled(matrix, 0) if np.ma.isMaskedArray(matrix) else matrix
         matrix = matrix.tocsr() if hasattr(matrix, "tocsr") else np.asarray(matrix)
     except ValueError:
         raise InputError(f"The rows of layer {layer!r} differ in length.") from None
@@ -97,6 +100,25 @@ def _square(matrix: Any, layer: Label) -> Any:
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"Layer {layer!r} must hold real numbers, not {matrix.dtype}.")
     return matrix if matrix.dtype.kind == "f" else matrix.astype(np.float64)
+
+
+def _without_missing(matrix: Any, missing: str, nodes: tuple[Label, ...], layer: Label) -> Any:
+    """Refuse NaN off the diagonal, or set it to 0 in a copy."""
+    is_dense = isinstance(matrix, np.ndarray)
+    gaps = np.isnan(matrix if is_dense else matrix.data)
+    if not gaps.any():
+        return matrix
+    source, target = gaps.nonzero() if is_dense else (ends[gaps] for ends in matrix.tocoo().coords)
+    if missing == "error" and (off_diagonal := source != target).any():
+        first = off_diagonal.argmax()
+        raise InputError(
+            f"The edge from {nodes[source[first]]!r} to {nodes[target[first]]!r} in layer "
+            f"{layer!r}: the weight nan is not a finite number. Read such entries as no edge with "
+            "missing='drop' (--missing drop)."
+        )
+    matrix = matrix.copy()
+    (matrix if is_dense else matrix.data)[gaps] = 0
+    return matrix
 
 
 def _aligned(matrix: Any, axes: list[tuple[Label, ...]], nodes: tuple[Label, ...]) -> Any:

@@ -84,8 +84,9 @@ class Multiplex:
     <Multiplex of 2 layers, 2 nodes and 2 edges>
     layers: 'bus', 'rail'
     nodes: 'a', 'b'
-    >>> net.threshold(weight=3).history
-    ({'step': 'threshold', 'options': {'weight': 3.0}, 'dropped': {'edges': 1}},)
+    >>> (step,) = net.threshold(weight=3).history
+    >>> step["step"], step["options"], step["dropped"]
+    ('threshold', {'weight': 3.0}, {'edges': 1})
     """
 
     nodes: tuple[Label, ...]
@@ -172,6 +173,7 @@ class Multiplex:
         nodes: Iterable[Label] | None = None,
         layers: Iterable[Label] | None = None,
         negative: str = "error",
+        missing: str = "error",
     ) -> "Multiplex":
         """Build a network from adjacency matrices, dense or sparse, with a row for each source.
 
@@ -185,6 +187,8 @@ class Multiplex:
             The labels. By default those of the matrices, or else 0, 1, 2 and so on.
         negative : {"error", "drop", "abs"}, default "error"
             What to do with negative weights.
+        missing : {"error", "drop"}, default "error"
+            Whether NaN is refused, or is no edge. A masked entry is never an edge.
 
         Returns
         -------
@@ -196,7 +200,7 @@ class Multiplex:
         >>> dm.Multiplex.from_matrices([[[0, 1], [1, 0]]]).directed
         (False,)
         """
-        nodes, layers, rows, symmetric = read_stack(matrices, nodes, layers)
+        nodes, layers, rows, symmetric = read_stack(matrices, nodes, layers, missing)
         if directed is None and symmetric.all():
             directed = False
         directions = checked_directions(directed, len(layers))
@@ -508,7 +512,7 @@ class Multiplex:
         {'a': 31, 'b': 45}
         """
         columns = {**self.node_columns, **columns_of(data, self.nodes)}
-        step = new_step("with_node_data", None) | {"omitted": ["data"]}
+        step = new_step(self, "with_node_data", None) | {"omitted": ["data"]}
         return changed(self, node_columns=columns, history=(*self.history, step))
 
     def layers_only(self) -> "Multiplex":
@@ -551,7 +555,7 @@ class Multiplex:
         `source` is a path or URL, which is kept without its secrets. `dropped` counts what was
         left out, by a plural noun such as "edges between layers".
         """
-        step = new_step(function, options, dropped) | {"source": None}
+        step = new_step(self, function, options, dropped) | {"source": None}
         if source is not None:
             step["source"] = without_secrets(os.fspath(source))
             if step["source"] != os.fspath(source):
@@ -566,7 +570,7 @@ class Multiplex:
         dropped: Mapping[str, int] | None = None,
     ) -> "Multiplex":
         """Add a call to the history: ``.<name>(**options)``, or ``daskmux.<name>(net, ...)``."""
-        return changed(self, history=(*self.history, new_step(name, options, dropped)))
+        return changed(self, history=(*self.history, new_step(self, name, options, dropped)))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Multiplex):

@@ -26,12 +26,15 @@ PROBES = Parameter("probes", 32, "Random samples in an estimate.")
 SEED = Parameter("seed", 0, "Seed of an estimate.")
 N_GROUPS = Parameter("n_groups", None, "Cut into this many groups.", int)
 
+SUPRA = Parameter(
+    "supra", False, "Also give the entropy of all layers and the edges between them, as one graph."
+)
 ENTROPY = Analysis(
     name="entropy",
     version=1,
     purpose="Give the von Neumann entropy of each layer.",
     module=f"{__name__}.entropy",
-    parameters=(WEIGHTED, METHOD, PROBES, SEED),
+    parameters=(WEIGHTED, SUPRA, METHOD, PROBES, SEED),
     figures="gallery:of_entropy",
 )
 REDUCE = Analysis(

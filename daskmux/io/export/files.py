@@ -13,7 +13,13 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses.reduction.tree_check import check_tree
-from daskmux.analyses.results import ResultOrStore, analysis_of, as_result, stored_spec
+from daskmux.analyses.results import (
+    ResultOrStore,
+    analysis_of,
+    as_result,
+    parameters_of,
+    stored_spec,
+)
 from daskmux.errors import InputError, one_of
 from daskmux.io import table_writers as writers
 from daskmux.io import writing
@@ -34,9 +40,11 @@ _SUFFIXES = {
     "newick": ".nwk",
 }
 _SUFFIXES |= {kind: f".{kind}" for kind in FIGURE_FORMATS}
+_SMALLER_TABLES = ", or pick smaller tables with variables= (--variable)"
 
-Files = dict[str, Callable[[Path], object]]
-"""What writes each file, by the file's name."""
+Files = dict[str | tuple[str, ...], Callable[..., object]]
+"""The function that writes each file, by its name. One that writes several has a tuple of names,
+and is called with a path for each."""
 
 
 class Destination:
@@ -48,7 +56,8 @@ class Destination:
         self.format = one_of("format", format or named or "csv", _SUFFIXES)
         if named not in (None, self.format):
             raise InputError(f"The name {shown(name)!r} does not suit the format {self.format}.")
-        if not named and Path(name).suffix[1:].isalpha() and not (format or Path(path).is_dir()):
+        looks_like_file = Path(name).suffix[1:].isalpha() and not Path(path).is_dir()
+        if looks_like_file and not (named or format):
             raise InputError(
                 f"The name {shown(name)!r} does not tell a format. End it in "
                 f"{', '.join(_SUFFIXES.values())}, or give a folder and format= (--to)."
@@ -64,10 +73,12 @@ class Destination:
         return f"{prefix}{part}{suffix or _SUFFIXES[self.format]}"
 
     def write(self, files: Files, overwrite: bool) -> list[str]:
-        with new_files(self.folder, list(files), overwrite) as draft:
-            for name, write in files.items():
-                write(draft / name)
-        return [shown(joined(self.folder, name)) for name in files]
+        own_names = [(key,) if isinstance(key, str) else key for key in files]
+        all_names = [name for names in own_names for name in names]
+        with new_files(self.folder, all_names, overwrite) as draft:
+            for names, write in zip(own_names, files.values(), strict=True):
+                write(*(draft / name for name in names))
+        return [shown(joined(self.folder, name)) for name in all_names]
 
 
 def export(
@@ -79,12 +90,37 @@ def export(
     net: Multiplex | None = None,
     overwrite: bool = False,
 ) -> list[str]:
-    """Write a result for other programs, and return the names of the files written.
+    """Write a result as files for other programs.
 
-    `path` is a folder, or a name that ends in .csv, .parquet, .xlsx, .nc or .nwk. `format` is
-    "csv" (the default), "parquet", "excel", "netcdf" or "newick". A result with groups of layers
-    also gives the groups by name, its tree, and with `net`, its input, the reduced network.
-    `variables` picks some variables, and then nothing else is written.
+    A result with groups of layers also gives the groups by name, its tree, and the reduced
+    network. That is the network that was scored: after ``weighted=False``, the layers are
+    binarized before they are added up.
+
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        The result of any analysis, or its store.
+    path : str or path
+        A folder, or a name that ends in .csv, .parquet, .xlsx, .nc or .nwk. It may be a URL.
+    format : {"csv", "parquet", "excel", "netcdf", "newick"}, optional
+        By default the one that the name tells, or else "csv".
+    variables : list of str, optional
+        Write only these variables, and nothing else.
+    net : Multiplex, optional
+        The network that the result came from, for the reduced network. A store has its own.
+    overwrite : bool, default False
+        Whether to replace files that exist.
+
+    Returns
+    -------
+    list of str
+        The names of the files written.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.export(dm.reduce(dm.planted_multiplex()), "tree.nwk")
+    ['tree.nwk']
     """
     source, result = result, as_result(result)
     if not isinstance(result, xr.Dataset):
@@ -108,7 +144,7 @@ def export(
     if not variables and (groups := _groups_name(result)):
         net = _stored_network(source) if net is None else checked_network(net)
         if net is not None:
-            files |= _network_files(net.aggregate(result[groups]), to)
+            files |= _network_files(_reduced_network(net, result, groups), to)
     return to.write(files, overwrite)
 
 
@@ -131,7 +167,7 @@ def _chosen(result: xr.Dataset, variables: Sequence[str] | None) -> list[str]:
 def _result_files(result: xr.Dataset, tables: dict[str, tidy.Tidy], to: Destination) -> Files:
     if to.format == "excel":
         for title, table in tables.items():
-            writers.refuse_long_sheet(f"The table {title!r}", table.n_rows, _FEWER)
+            writers.refuse_long_sheet(f"The table {title!r}", table.n_rows, _SMALLER_TABLES)
         sheets = {title: table.parts for title, table in tables.items()}
         return {to.name("result", alone=True): partial(writers.write_workbook, sheets=sheets)}
     files: Files = {}
@@ -144,9 +180,6 @@ def _result_files(result: xr.Dataset, tables: dict[str, tidy.Tidy], to: Destinat
         alone = len(tables) == 1 and to.format != "netcdf"
         files[to.name(title, alone, suffix)] = partial(write, parts=table.parts)
     return files
-
-
-_FEWER = ", or pick smaller tables with variables= (--variable)"
 
 
 def _write_netcdf(result: xr.Dataset, path: Path) -> None:
@@ -176,9 +209,15 @@ def _tree_name(result: xr.Dataset) -> str:
 
 
 def _groups_name(result: xr.Dataset) -> str:
-    """The variable with each layer's group, likewise."""
+    """The variable with each layer's group, unless it has none or the user dropped it."""
     name = analysis_of(result).groups if "analysis" in result.attrs else ""
     return name if name in result and result[name].dims == ("layer",) else ""
+
+
+def _reduced_network(net: Multiplex, result: xr.Dataset, groups: str) -> Multiplex:
+    """The network that the result scored, with the layers of each group added up."""
+    is_weighted = parameters_of(result).get("weighted", True)
+    return (net if is_weighted else net.binarize()).aggregate(result[groups])
 
 
 def _stored_network(source: ResultOrStore) -> Multiplex | None:
@@ -211,9 +250,4 @@ def _groups(result: xr.Dataset) -> dict[str, tidy.Tidy]:
 
 def _network_files(reduced: Multiplex, to: Destination) -> Files:
     names = writing.file_names(to.name("reduced", suffix=".edges"), "edges")
-
-    def write(path: Path) -> None:
-        writing.write_files(reduced, [path.with_name(name) for name in names], "edges")
-
-    # One call writes the edge list and its two label files.
-    return {names[0]: write} | dict.fromkeys(names[1:], Path.exists)
+    return {tuple(names): lambda *paths: writing.write_files(reduced, paths, "edges")}

@@ -34,7 +34,8 @@ def tidy_tables(result: xr.Dataset, names: Sequence[str]) -> dict[str, Tidy]:
         by_dims.setdefault(tuple(map(str, result[name].dims)), []).append(name)
     tables = {}
     for dims, same in by_dims.items():
-        title = same[0] if len(same) == 1 else "by_" + "_".join(dims) if dims else "summary"
+        shared_title = "by_" + "_".join(dims) if dims else "summary"
+        title = same[0] if len(same) == 1 else shared_title
         tables[title] = Tidy(result[same[0]].size, _parts(result, dims, same))
     return tables
 
@@ -47,7 +48,7 @@ def about(result: xr.Dataset, names: Sequence[str]) -> Tidy:
     }
     for name in names:
         meaning, units = (result[name].attrs.get(key, "") for key in ("long_name", "units"))
-        facts[f"variable {name}"] = meaning + f" ({units})" * bool(units)
+        facts[f"variable {name}"] = f"{meaning} ({units})" if units else meaning
     # A spreadsheet's cell holds only so much.
     pieces = [(k, v[at : at + 30_000]) for k, v in facts.items() for at in range(0, len(v), 30_000)]
     return of_columns(name=[k for k, _ in pieces], value=[v for _, v in pieces])

@@ -8,9 +8,11 @@ import xarray as xr
 from scipy.cluster import hierarchy
 
 import daskmux as dm
+from daskmux.analyses.results import analysis_of
 from daskmux.io import table_writers
 from daskmux.io.export import tidy
 from daskmux.io.export.newick import newick
+from tests.analyses.reduction import reference
 from tests.io.reference import edges
 
 LAYERS = ["=a", "it's, b", "c_c", "007"]
@@ -112,3 +114,26 @@ def test_too_many_rows_for_excel_are_refused_at_once(tmp_path):
     with pytest.raises(dm.InputError, match=r"'x' has 1,000,000,000,000 rows.*Parquet"):
         dm.export(result, tmp_path / "r.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("weighted", [True, False])
+@pytest.mark.parametrize("analysis", ["reduce", "exhaustive", "cut"])
+def test_the_exported_network_is_the_one_that_was_scored(analysis, weighted, tmp_path):
+    rng = np.random.default_rng(0)
+    patterns = np.repeat(rng.random((3, 25, 25)) < 0.15, 2, axis=0)
+    net = dm.Multiplex.from_matrices(patterns * rng.uniform(1, 2, patterns.shape), directed=True)
+    store = tmp_path / "result.zarr"
+    if analysis == "cut":
+        dm.reduce(net, weighted=weighted, store=tmp_path / "tree.zarr")
+        result = dm.cut(tmp_path / "tree.zarr", n_groups=2, store=store)
+    else:
+        result = getattr(dm, analysis)(net, weighted=weighted, store=store)
+    layers, group = reference.symmetric_layers(net, weighted), result[analysis_of(result).groups]
+    groups = [np.flatnonzero(group == number) for number in np.unique(group)]
+    assert len(groups) < len(layers)
+    dm.export(store, tmp_path / "stored")
+    dm.export(result, tmp_path / "given", net=net)
+    for folder in ("stored", "given"):
+        merged = reference.symmetric_layers(dm.read(tmp_path / folder / "reduced.edges"))
+        q = reference.quality(merged, [[k] for k in range(len(merged))])
+        assert q == pytest.approx(reference.quality(layers, groups), abs=1e-9)
