@@ -7,6 +7,7 @@ with what an object has cached since it was made.
 import copyreg
 import dis
 import hashlib
+import pkgutil
 import site
 import sys
 import sysconfig
@@ -20,6 +21,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
+
+GLOBAL_GENERATORS = {
+    id(pkgutil.resolve_name(name)): name for name in ("random:_inst", "numpy.random.mtrand:_rand")
+}
+"""Each process has its own. SciPy's distributions refer to one, even where they are given `rng`."""
 
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, type(...))
 _CACHES = {"__networkx_cache__", "_has_canonical_format", "_has_sorted_indices"}
@@ -61,6 +67,8 @@ class Fingerprint:
             return [*value.keys(), *value.values()]
         if isinstance(value, ModuleType):
             return [value.__name__]
+        if id(value) in GLOBAL_GENERATORS:
+            return [GLOBAL_GENERATORS[id(value)]]
         if isinstance(value, CodeType):
             return _code_parts(value)
         if isinstance(value, FunctionType | type):
@@ -118,7 +126,7 @@ def _global_names(code: CodeType) -> Iterator[str]:
 def _pickled_parts(value: Any) -> list[Any]:
     """What a pickle would hold of an object, without its caches."""
     reducer = copyreg.dispatch_table.get(type(value))
-    reduced = reducer(value) if reducer else value.__reduce_ex__(4)
+    reduced: Any = reducer(value) if reducer else value.__reduce_ex__(4)
     if isinstance(reduced, str):
         return [reduced]
     make, arguments, state, items, pairs, *_ = (*reduced, None, None, None)

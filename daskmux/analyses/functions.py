@@ -4,8 +4,11 @@ The job's parameters hold only a reference to it: its name and its fingerprint. 
 travels with the tasks, and never into a store.
 """
 
+import inspect
 import io
 import marshal
+import pkgutil
+import random
 import re
 import threading
 import traceback
@@ -17,8 +20,9 @@ from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
-from daskmux.analyses.fingerprints import Fingerprint
+from daskmux.analyses.fingerprints import GLOBAL_GENERATORS, Fingerprint
 from daskmux.errors import InputError, JobError, describe
 from daskmux.runtime.plan import Spec
 
@@ -42,13 +46,17 @@ class UserFunction:
     @classmethod
     def of(cls, function: Callable[..., Any], role: str) -> "UserFunction":
         """Copy a function. `role` names it in errors, such as "attack"."""
-        if not callable(function):
-            raise InputError(f"{role} must be a function; got {type(function).__name__}.")
+        _require_callable(function, role)
         name = _name_of(function)
         try:
             fingerprint = Fingerprint()
             digest = fingerprint.of(function).hex()
             return cls(f"{name}#{digest}", _pickle(function, fingerprint.user_modules))
+        except _CapturedGenerator:
+            raise InputError(
+                f"The function {name} uses a random generator from outside itself. Each worker "
+                "would get a copy, and repeat the others' numbers. Draw from its argument rng."
+            ) from None
         except Exception as error:
             raise InputError(
                 f"The function {name} cannot be sent to a worker ({describe(error)}). It uses a "
@@ -94,20 +102,34 @@ def function_name(reference: str) -> str:
     return reference.rpartition("#")[0]
 
 
-def function_of(spec: Spec, reference: str, call: str = "") -> UserFunction:
-    """The function behind a reference.
-
-    A job that was read from a store has none. The error then shows `call`, the call to repeat.
-    """
+def function_of(spec: Spec, reference: str) -> UserFunction:
+    """The function behind a reference. A job that was read from a store has none."""
     if reference not in spec.functions:
-        name = function_name(reference)
-        call = call or f"dm.{spec.analysis}(...) with {name} and the same arguments and store"
-        raise InputError(
-            f"This job runs your function {name}, and a store keeps no code. To resume it, define "
-            f"{name} as it was and repeat the call in Python: {call}"
+        raise no_code_error(
+            reference, f"dm.{spec.analysis}(...), with the same arguments and store"
         )
     function: UserFunction = spec.functions[reference]
     return function
+
+
+def no_code_error(reference: str, call: str) -> InputError:
+    name = function_name(reference)
+    return InputError(
+        f"This job runs your function {name}, and a store keeps no code. To resume it, define "
+        f"{name} as it was and repeat the call in Python: {call}"
+    )
+
+
+def keywords_of(function: Callable[..., Any], role: str, given: Iterable[str] = ()) -> list[str]:
+    """The names of a function's arguments after the first. It must take the `given` ones."""
+    _require_callable(function, role)
+    try:
+        signature = inspect.signature(function)
+        signature.bind_partial(None, **dict.fromkeys(given))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{_name_of(function)} cannot be called as {role}: {error}.") from None
+    _, *later = signature.parameters.values()
+    return [one.name for one in later if one.kind in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY)]
 
 
 @contextmanager
@@ -117,6 +139,11 @@ def naming_point(point: str) -> Iterator[None]:
         yield
     except (InputError, JobError) as error:
         raise type(error)(f"At {point}: {error}") from error.__cause__
+
+
+def _require_callable(function: Any, role: str) -> None:
+    if not callable(function):
+        raise InputError(f"{role} must be a function; got {type(function).__name__}.")
 
 
 def _name_of(function: Any) -> str:
@@ -140,12 +167,20 @@ def _pickle(function: Any, user_modules: Iterable[ModuleType]) -> bytes:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
+class _CapturedGenerator(Exception):
+    pass
+
+
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, CodeType):  # cloudpickle drops the file's name, which tracebacks need
             return marshal.loads, (marshal.dumps(obj),)
         if isinstance(obj, _CACHED_FUNCTION):  # pickle would only name it
             return _cached, (obj.__wrapped__, obj.cache_parameters())
+        if name := GLOBAL_GENERATORS.get(id(obj)):
+            return pkgutil.resolve_name, (name,)
+        if isinstance(obj, np.random.Generator | np.random.RandomState | random.Random):
+            raise _CapturedGenerator
         return super().reducer_override(obj)
 
 

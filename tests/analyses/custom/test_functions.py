@@ -15,7 +15,7 @@ from daskmux.analyses.functions import UserFunction, is_reference, naming_point
 
 NOTEBOOK = """
 import dataclasses, enum, functools, re, typing
-import numpy as np, pandas as pd, networkx as nx, scipy.sparse, xarray as xr
+import numpy as np, pandas as pd, networkx as nx, scipy.sparse, scipy.stats, xarray as xr
 import daskmux as dm
 
 SCALE = 2
@@ -23,7 +23,7 @@ NAMES = {"a", "b", "c", "d"}
 GRAPH = nx.path_graph(4)
 OTHERS = [
     pd.DataFrame({"x": [1, 2], "y": ["a", "b"]}), xr.DataArray([1.0], dims="x"), re.compile("a"),
-    scipy.sparse.eye_array(3).tocsr(), np.random.default_rng(1), np.add, np.float32(3),
+    scipy.sparse.eye_array(3).tocsr(), scipy.stats.poisson(1), np.add, np.float32(3),
     dm.Multiplex.from_matrices([1 - np.eye(3)]), np.array(["a"], object), len, nx.density,
 ]
 
@@ -70,7 +70,7 @@ def reference(function):
         ('"d"}', '"e"}'),
         ("path_graph", "cycle_graph"),
         ('"x": [1, 2]', '"x": [1, 3]'),
-        ("default_rng(1)", "default_rng(2)"),
+        ("poisson(1)", "poisson(2)"),
         ("np.eye(3)]", "np.eye(4)]"),
         ("nx.density", "nx.diameter"),
     ],
@@ -123,6 +123,9 @@ def test_what_cannot_travel_is_refused():
     lock = threading.Lock()
     with pytest.raises(dm.InputError, match=r"cannot be sent to a worker.*lock"):
         UserFunction.of(lambda net: lock, "measure")
+    rng = np.random.default_rng(0)
+    with pytest.raises(dm.InputError, match="random generator from outside"):
+        UserFunction.of(lambda net: rng.random(), "measure")
     with pytest.raises(dm.InputError, match="measure must be a function; got int"):
         UserFunction.of(3, "measure")
 
