@@ -29,6 +29,7 @@ def with_sectioned_help(command: click.Command) -> click.Command:
     return _Sectioned(
         command.name,
         callback=command.callback,
+        context_settings=command.context_settings,
         params=command.params,
         help=command.help,
         short_help=command.short_help,
