@@ -1,7 +1,10 @@
 """Log-determinants of a large dense Laplacian, by way of a band matrix with the same spectrum.
 
-Reducing to a band takes matrix products only. Going on to a tridiagonal, as an eigensolver must,
-would wait on memory for half of its work.
+Blocks of Householder reflections reduce the matrix to a band, with matrix products only. A banded
+Cholesky factorization then gives the determinant at each shift. An eigensolver must go on to a
+tridiagonal matrix, which is much slower per operation.
+
+Source: Bischof, Lang and Sun, ACM Transactions on Mathematical Software 26, 581 (2000).
 """
 
 from typing import Any

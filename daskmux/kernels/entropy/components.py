@@ -1,4 +1,9 @@
-"""A graph's connected components, whose spectra are independent."""
+"""A graph's connected components.
+
+A Laplacian's spectrum is the union of its components' spectra, so each component can take its own
+route. The nodes are sorted by component, which makes each a block of the matrix. The small blocks
+go to the dense kernel together, and the large ones are handed out one at a time.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise

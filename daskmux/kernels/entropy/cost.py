@@ -1,4 +1,9 @@
-"""What each route to an entropy costs. The input alone decides, never the machine at hand."""
+"""The time and memory of each route to an entropy.
+
+Each formula is a count of operations times a measured constant. Most need only the numbers of nodes
+and edges; where memory could run out, the nodes are ordered to find the size of the dense core. The
+constants are fixed, so that the route and the result never depend on the machine.
+"""
 
 from typing import Any, NamedTuple
 

@@ -1,7 +1,12 @@
-"""Entropies of small matrices: Householder steps to a tridiagonal, then a quadrature.
+"""Entropies of small matrices, without their eigenvalues.
+
+Householder reflections make the matrix tridiagonal. The pivots of that matrix at each shift then
+give the trace of a resolvent, and the rule in `quadrature` turns the traces into the entropy.
 
 The lower triangle is stored in strips of four rows. A strip is a run of 4 × 8 tiles that ends
-with the tile on the diagonal, so one step reads and writes memory once, from end to end.
+with the tile on the diagonal, so one reflection reads and writes memory once, from end to end.
+
+Source of the reduction: Golub and Van Loan, Matrix Computations, 4th edition, section 8.3.1.
 """
 
 import math

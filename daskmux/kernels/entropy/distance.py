@@ -1,4 +1,11 @@
-"""The Jensen-Shannon distance between layers."""
+"""The Jensen-Shannon distance between layers.
+
+Its square is the entropy of the mean of two densities, less the mean of their entropies. Two cases
+need no entropy, and so carry no rounding error: equal densities are at distance 0, and layers with
+no node in common at distance 1.
+
+Source: De Domenico, Nicosia, Arenas and Latora, Nature Communications 6, 6864 (2015).
+"""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -2,6 +2,8 @@
 
 Each probe z gives one unbiased sample of the entropy. A node has the same sign in every mixture,
 so most of the noise cancels in the differences that make a distance.
+
+Source: Ubaru, Chen and Saad, SIAM Journal on Matrix Analysis and Applications 38, 1075 (2017).
 """
 
 import math
@@ -26,7 +28,7 @@ BIAS_SHARE = 0.01
 EXHAUSTED = 1e-14
 """A Lanczos vector this short, for a matrix of trace 1, is rounding error."""
 
-_Graph = tuple[NDArray[np.uint64], NDArray[np.uint32], Floats, Floats]
+_Laplacian = tuple[NDArray[np.uint64], NDArray[np.uint32], Floats, Floats]
 
 
 def entropy_samples(layers: Layers, mixtures: Mixtures, seed: int, block: int) -> Floats:
@@ -87,7 +89,7 @@ def _bracket(diagonal: Floats, squares: Floats) -> Floats:
 
 
 @kernel
-def _first_order_noise(graph: _Graph, probes: Floats, noise: Floats) -> None:
+def _first_order_noise(graph: _Laplacian, probes: Floats, noise: Floats) -> None:
     """What each edge adds to a sample, to first order. Its mean is 0, so it can be taken off."""
     starts, ends, weight, degree = graph
     sums = splat(0.0)
@@ -103,7 +105,7 @@ def _first_order_noise(graph: _Graph, probes: Floats, noise: Floats) -> None:
 
 @kernel
 def _lanczos_step(
-    graph: _Graph, current: Floats, previous: Floats, scale: Floats, back: Floats, sums: Floats
+    graph: _Laplacian, current: Floats, previous: Floats, scale: Floats, back: Floats, sums: Floats
 ) -> None:
     """Overwrite `previous` with the next vector. `scale` makes `current` a unit vector."""
     starts, ends, weight, degree = graph

@@ -1,4 +1,9 @@
-"""The exact entropy of any sum of layers, by the route that suits it."""
+"""The exact entropy of any sum of layers, by the route that suits it.
+
+A small matrix goes to `dense`. A large one is split into components, and the entropy of each large
+component is a weighted sum of log-determinants (see `quadrature`). Those come from `sparse` if many
+nodes can be eliminated cheaply, and otherwise from `band`.
+"""
 
 from typing import Any
 

@@ -1,4 +1,11 @@
-"""Layers as density matrices, and the weighted sums of them whose entropies are wanted."""
+"""Layers as density matrices, and the weighted sums of them whose entropies are wanted.
+
+A layer with adjacency A has W = A + Aᵀ, the Laplacian L = diag(W·1) − W, and the density L / tr L.
+Merging layers adds their adjacencies, so the merged density is the mean of theirs, weighted by
+their traces. Such a sum is kept as its members and shares, and is built only inside a kernel.
+
+Source: De Domenico, Nicosia, Arenas and Latora, Nature Communications 6, 6864 (2015).
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self

@@ -3,6 +3,8 @@
 Eliminating a node joins its neighbours into a clique. The cliques are never written out as edges:
 an eliminated node points to the latest clique that took its own in. Degrees are kept as lower
 bounds and counted only when a node comes up, so hubs cost next to nothing.
+
+Source: George and Liu, SIAM Review 31, 1 (1989), on minimum degree with a quotient graph.
 """
 
 from typing import Any, NamedTuple

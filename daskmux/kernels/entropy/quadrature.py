@@ -3,6 +3,9 @@
 Up to a polynomial, -x ln x is an integral over shifts s of ln(1 + x/s), and also of x/(x + s).
 Summed over a spectrum, the first is a log-determinant and the second the trace of a resolvent:
 neither needs an eigenvalue.
+
+The shifts are the nodes of a rational Gauss rule, and the weights are fitted by least squares.
+Source: Gautschi, Orthogonal Polynomials: Computation and Approximation (2004), section 3.1.4.
 """
 
 import math
@@ -21,7 +24,7 @@ MOST_OCTAVES = 20
 RESOLVENT_SHIFTS = 40
 
 
-class Rule(NamedTuple):
+class Quadrature(NamedTuple):
     """-x log₂ x ≈ Σ weights · term(x / shifts) + linear · x + square · x²."""
 
     shifts: Floats
@@ -31,19 +34,19 @@ class Rule(NamedTuple):
 
 
 @cache
-def resolvent_rule() -> Rule:
+def resolvent_rule() -> Quadrature:
     """The rule with the terms x/(x + s): off by a few 1e-12 at most, for a thousand eigenvalues."""
     shifts = _place_shifts(RESOLVENT_SHIFTS, 1e-3, e_folds=31.5)
     return _fit(lambda ratio: ratio / (1 + ratio), shifts, 1e-3)[0]
 
 
-def log_determinant_rule(mean: float) -> Rule:
+def log_determinant_rule(mean: float) -> Quadrature:
     """A short rule with the terms ln(1 + x/s), for a spectrum with this mean."""
     return _shortest_rule(min(math.ceil(-math.log2(mean)), MOST_OCTAVES))
 
 
 @cache
-def _shortest_rule(octaves: int) -> Rule:
+def _shortest_rule(octaves: int) -> Quadrature:
     mean = 2.0**-octaves
     for count in range(14 + 3 * octaves // 4, 48):
         rule, error = _fit(np.log1p, _place_shifts(count, mean, e_folds=24.7), mean)
@@ -52,7 +55,7 @@ def _shortest_rule(octaves: int) -> Rule:
     raise ArithmeticError(f"No quadrature reaches its tolerance over {octaves} octaves.")
 
 
-def _fit(term: Callable[[Floats], Floats], shifts: Floats, mean: float) -> tuple[Rule, float]:
+def _fit(term: Callable[[Floats], Floats], shifts: Floats, mean: float) -> tuple[Quadrature, float]:
     """Least-squares weights, and a bound on the error of the sum over a spectrum, over its trace.
 
     An error of ε·(x + mean) at each eigenvalue x adds up to at most 2ε times the trace.
@@ -63,7 +66,7 @@ def _fit(term: Callable[[Floats], Floats], shifts: Floats, mean: float) -> tuple
     q, r = np.linalg.qr(columns)
     weights = np.linalg.solve(r, q.T @ wanted)
     error = 2 * np.abs(columns @ weights - wanted).max()
-    return Rule(shifts, weights[:-2], float(weights[-2]), float(weights[-1])), float(error)
+    return Quadrature(shifts, weights[:-2], float(weights[-2]), float(weights[-1])), float(error)
 
 
 def _place_shifts(count: int, mean: float, e_folds: float) -> Floats:

@@ -1,4 +1,8 @@
-"""What a reduction costs, and its entropies and distances for a task that runs one whole."""
+"""What a reduction costs, and its entropies for a task that runs a whole reduction.
+
+A reduction of M layers needs M entropies of layers, M(M − 1)/2 of pairs and M − 1 of merges. No
+sum of layers costs more than the sum of them all, so that one bounds the memory.
+"""
 
 from typing import NamedTuple
 

@@ -1,7 +1,10 @@
 """Log-determinants of a shifted sparse Laplacian, for eight shifts at a time.
 
-The nodes before the dense core are eliminated with one shift in each lane of a vector. The core
-is then built and factored shift by shift, so that memory holds only one copy of it.
+The determinant is the product of the pivots of a Cholesky factorization. The nodes before the dense
+core are eliminated with one shift in each lane of a vector. The core is then built and factored
+shift by shift, so that memory holds only one copy of it.
+
+Source: Davis, Direct Methods for Sparse Linear Systems (2006), chapter 4.
 """
 
 from typing import Any, NamedTuple

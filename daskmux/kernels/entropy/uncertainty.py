@@ -1,6 +1,9 @@
 """How the noise of estimated entropies carries over to distances, trees and q.
 
-Samples have one row per probe.
+Samples have one row per probe. All entropies share their probes, so a difference is taken probe by
+probe, and its standard error comes from the spread of the rows. For the tree, the rows are drawn
+again with replacement and the tree is built anew: Efron's bootstrap, Annals of Statistics 7, 1
+(1979).
 """
 
 import numpy as np
