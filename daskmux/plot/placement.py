@@ -5,7 +5,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import shortest_path
+from scipy.sparse.csgraph import connected_components, shortest_path
 
 from daskmux.errors import InputError
 from daskmux.kernels.arrays import Floats
@@ -51,18 +51,34 @@ def _laid_out(net: Multiplex) -> Floats:
     ends = np.r_[net.source, between.source], np.r_[net.target, between.target]
     graph = sparse.csr_array((np.ones(len(ends[0])), ends), shape=(size, size))
     if size > MOST_SPRING_NODES:
-        return _pivot_scaling(graph)
+        return _by_components(graph)
     places = nx.spring_layout(nx.from_scipy_sparse_array(graph), weight=None, seed=0)
     return np.array([places[node] for node in range(size)])
+
+
+def _by_components(graph: Any) -> Floats:
+    """The largest component within a circle, and the other nodes around it."""
+    component = connected_components(graph, directed=False)[1]
+    largest = component == np.bincount(component).argmax()
+    places = np.empty((len(component), 2))
+    places[largest] = _pivot_scaling(graph[largest][:, largest])
+    others = np.flatnonzero(~largest)[np.argsort(component[~largest], kind="stable")]
+    angles = np.linspace(0, 2 * np.pi, len(others), endpoint=False)
+    places[others] = 1.1 * np.column_stack([np.cos(angles), np.sin(angles)])
+    return places
 
 
 def _pivot_scaling(graph: Any) -> Floats:
     """Classical scaling of the hop counts to a few nodes (Brandes and Pich, Graph Drawing 2006)."""
     rng = np.random.default_rng(0)
-    pivots = rng.choice(graph.shape[0], N_PIVOTS, replace=False)
+    pivots = rng.choice(graph.shape[0], N_PIVOTS)
     hops = shortest_path(graph, directed=False, unweighted=True, indices=pivots).T
-    hops = np.minimum(hops, hops[np.isfinite(hops)].max() + 1)
     # The noise parts nodes that have the same neighbours.
     squares = (hops + rng.uniform(-0.3, 0.3, hops.shape)) ** 2
     centred = squares - squares.mean(axis=0) - squares.mean(axis=1, keepdims=True) + squares.mean()
-    return np.asarray(np.linalg.svd(centred, full_matrices=False)[0][:, :2])
+    if len(hops) == 1:
+        return np.zeros((1, 2))
+    places = np.linalg.svd(centred, full_matrices=False)[0][:, :2]
+    # Taking the root of each radius opens up the crowded middle.
+    radii = np.linalg.norm(places, axis=1, keepdims=True)
+    return np.asarray(places / np.sqrt(radii * radii.max() + 1e-300))
