@@ -45,12 +45,12 @@ class InterlayerEdges(NamedTuple):
         return self[:5]
 
     def take(self, which: NDArray[Any]) -> "InterlayerEdges":
-        return self._replace(**{name: getattr(self, name)[which] for name in COLUMNS})
+        return self._make([*(column[which] for column in self.columns), self.directed])
 
     def plus(self, other: "InterlayerEdges") -> "InterlayerEdges":
         """These rows and then the other's, unsorted."""
-        pairs = {name: (getattr(self, name), getattr(other, name)) for name in COLUMNS}
-        return self._replace(**{name: np.concatenate(pair) for name, pair in pairs.items()})
+        pairs = zip(self.columns, other.columns, strict=True)
+        return self._make([*map(np.concatenate, pairs), self.directed])
 
     def reversed(self) -> "InterlayerEdges":
         ends = self.target, self.target_layer, self.source, self.source_layer

@@ -112,7 +112,7 @@ def plan(spec: Spec) -> Plan:
     graphs = _Graphs(usable.layers)
     batches = _batches("layer_terms", usable.layers, probing)
     shown = {"entropy": LAYER_ENTROPY} | ({"entropy_error": ENTROPY_ERROR} if probing else {})
-    dims = {"layer": usable.labels, **batches.dims}
+    dims: dict[str, Any] = {"layer": usable.labels, **batches.dims}
     variables = {**shown, batches.name: batches.variable}
     stages = [batches.stage(choose_layers), _gathering(shown, batches)]
     if spec.parameters.get("supra"):
