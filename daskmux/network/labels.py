@@ -32,7 +32,7 @@ def checked_labels(labels: Iterable[Any], kind: str) -> tuple[Label, ...]:
     types = set(map(type, values))
     whole = bool not in types and all(issubclass(type_, Integral) for type_ in types)
     if whole and min(values, default=0) >= -(2**63) and max(values, default=0) < 2**63:
-        result: tuple[Label, ...] = tuple(map(int, values))
+        result: tuple[Label, ...] = tuple(values if types == {int} else map(int, values))
     elif all(issubclass(type_, date | np.datetime64) for type_ in types):
         result = _dates_as_text(values)
     else:

@@ -78,7 +78,9 @@ def _strongest(net: "Multiplex", density: float) -> NDArray[np.bool_]:
 def _shared_nodes(net: "Multiplex") -> NDArray[np.int64]:
     n_layers_of_node = np.zeros(len(net.nodes), np.int64)
     for position in range(len(net.layers)):
-        n_layers_of_node[net.active_nodes(position)] += 1
+        span = net.span(position)
+        # An index that repeats is counted once.
+        n_layers_of_node[np.concatenate([net.source[span], net.target[span]])] += 1
     shared = np.flatnonzero(n_layers_of_node == len(net.layers))
     if not len(shared):
         raise InputError(f"No node is in all {len(net.layers):,} layers. Select fewer layers.")

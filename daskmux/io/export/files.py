@@ -223,7 +223,7 @@ def _reduced_network(net: Multiplex, result: xr.Dataset, groups: str) -> Multipl
 def _stored_network(source: ResultOrStore) -> Multiplex | None:
     if (spec := stored_spec(source)) is None:
         return None
-    if "nodes" in spec.inputs:
+    if "offsets" in spec.inputs:
         return Multiplex.from_arrays(spec.inputs)
     logging.getLogger("daskmux").warning(
         "This store does not hold its network, so the reduced network is not written. "
