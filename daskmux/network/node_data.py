@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 NodeColumns = Mapping[str, NDArray[Any]]
+_DTYPES = {"b": np.bool_, "i": np.int64, "f": np.float64}
 
 
 def columns_of(data: Any, nodes: Sequence[Label]) -> NodeColumns:
@@ -40,7 +41,7 @@ def columns_of(data: Any, nodes: Sequence[Label]) -> NodeColumns:
 def _by_label(values: Any, nodes: Sequence[Label]) -> NDArray[Any]:
     import pandas as pd
 
-    series = pd.Series(values)
+    series = pd.Series(values, dtype=object)
     series = series.set_axis(positions_of(series.index, nodes, "node"))
     return checked_column(str(series.name), series.reindex(range(len(nodes))), len(nodes))
 
@@ -50,17 +51,19 @@ def checked_column(name: str, values: Any, n_nodes: int) -> NDArray[Any]:
     column = np.array(values, dtype=None if hasattr(values, "dtype") else object)
     if column.shape != (n_nodes,):
         raise InputError(f"The node data {name!r} needs one value for each of {n_nodes:,} nodes.")
-    if column.dtype.kind not in "biuf":
-        import pandas as pd
+    if column.dtype.kind in _DTYPES:
+        return column.astype(_DTYPES[column.dtype.kind])
+    import pandas as pd
 
-        missing = pd.isna(column)
-        known = np.array(pd.Series(column[~missing]).infer_objects())
-        if known.dtype.kind in "biuf":
-            column = np.where(missing, np.nan, column).astype(float) if missing.any() else known
-        else:
-            texts = ["" if gap else str(v) for v, gap in zip(column, missing, strict=True)]
-            return np.array(texts, dtype=object)
-    return column.astype({"b": np.bool_, "f": np.float64}.get(column.dtype.kind, np.int64))
+    missing = pd.isna(column)
+    known = np.array(pd.Series(column[~missing].tolist()))
+    kind = known.dtype.kind if column.dtype.kind in "Ou" else "O"
+    if kind in _DTYPES and not missing.any():
+        return known.astype(_DTYPES[kind])
+    # Beside NaN, a whole number becomes a float. One that would lose digits is kept as text.
+    if kind == "f" or (kind == "i" and abs(known).max() <= 2**53):
+        return np.where(missing, np.nan, column).astype(np.float64)
+    return np.array(["" if gap else str(v) for v, gap in zip(column, missing, strict=True)], object)
 
 
 def node_frame(columns: NodeColumns, nodes: Sequence[Label]) -> "pd.DataFrame":

@@ -101,6 +101,8 @@ def test_node_data_is_matched_by_label():
         data = net.with_node_data(given).node_data
         assert data["age"].fillna(-1).to_dict() == {"a": 1, "b": -1, "c": 3}
         assert data["job"].dropna().to_dict() == {"c": "cook"}
+    ids = {"some": {"a": 2**60 + 1}, "large": np.full(3, 2**63 + 1, np.uint64)}
+    assert net.with_node_data(ids).node_data.loc["a"].tolist() == [str(2**60 + 1), str(2**63 + 1)]
     with pytest.raises(dm.InputError, match="no node 'd'"):
         net.with_node_data(table.replace("c", "d"))
     with pytest.raises(dm.InputError, match="one value for each of 3 nodes"):
