@@ -26,7 +26,7 @@ from .cluster.connect import connect as connect
 from .errors import InputError as InputError
 from .errors import JobError as JobError
 from .io.coordinates import read_coordinates as read_coordinates
-from .io.coordinates import write_coordinates as write_coordinates
+from .io.export.coordinates import write_coordinates as write_coordinates
 from .io.export.files import export as export
 from .io.graphs import to_networkx as to_networkx
 from .io.reading import read as read
