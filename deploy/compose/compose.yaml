@@ -13,6 +13,9 @@ x-daskmux: &daskmux
   environment:
     AWS_ACCESS_KEY_ID:
     AWS_SECRET_ACCESS_KEY:
+    AWS_SESSION_TOKEN:
+    AWS_REGION:
+    AWS_DEFAULT_REGION:
     AWS_ENDPOINT_URL:
 
 services:

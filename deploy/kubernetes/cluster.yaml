@@ -1,55 +1,83 @@
-apiVersion: kubernetes.dask.org/v1
-kind: DaskCluster
+apiVersion: v1
+kind: Service
 metadata:
-  name: daskmux
+  name: daskmux-scheduler
 spec:
-  scheduler:
+  selector:
+    app.kubernetes.io/name: daskmux-scheduler
+  ports:
+    - port: 8786
+      targetPort: comm
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: daskmux-scheduler
+spec:
+  replicas: 1
+  strategy:
+    type: Recreate  # Two schedulers behind one service would split the cluster.
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: daskmux-scheduler
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: daskmux-scheduler
     spec:
       automountServiceAccountToken: false
-      securityContext: &user
+      securityContext:
         runAsNonRoot: true
         runAsUser: 1000
         fsGroup: 1000
-      volumes: &volumes
+      volumes:
         - name: connection
           secret:
             secretName: daskmux-connection
             defaultMode: 288  # 0440: daskmux refuses a key that everyone can read
       containers:
         - name: scheduler
-          image: &image registry.example.org/daskmux:0.1.0
+          image: registry.example.org/daskmux:0.1.0
           args: [serve, /connection/cluster.json, --reuse, --workers, "0",
                  --host, 0.0.0.0, --port, "8786"]
           ports:
-            - name: tcp-comm
+            - name: comm
               containerPort: 8786
-              protocol: TCP
           readinessProbe:
             tcpSocket:
-              port: tcp-comm
-          volumeMounts: &mounts
+              port: comm
+          volumeMounts:
             - name: connection
               mountPath: /connection
               readOnly: true
-    service:
-      type: ClusterIP
-      selector:
-        dask.org/cluster-name: daskmux
-        dask.org/component: scheduler
-      ports:
-        - name: tcp-comm
-          port: 8786
-          protocol: TCP
-          targetPort: tcp-comm
-  worker:
-    replicas: 4
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: daskmux-worker
+spec:
+  replicas: 4
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: daskmux-worker
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: daskmux-worker
     spec:
       automountServiceAccountToken: false
-      securityContext: *user
-      volumes: *volumes
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 1000
+        fsGroup: 1000
+      volumes:
+        - name: connection
+          secret:
+            secretName: daskmux-connection
+            defaultMode: 288
       containers:
         - name: worker
-          image: *image
+          image: registry.example.org/daskmux:0.1.0
           args: [worker, /connection/cluster.json]
           envFrom:
             - secretRef:
@@ -59,4 +87,7 @@ spec:
             limits:
               cpu: "4"
               memory: 8Gi
-          volumeMounts: *mounts
+          volumeMounts:
+            - name: connection
+              mountPath: /connection
+              readOnly: true

@@ -19,11 +19,11 @@ def setting(variable):
     return os.environ.get(variable) or pytest.skip(f"{variable} is not set")
 
 
-def wait_for(condition, seconds=180):
+def wait_for(condition, seconds=180, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
+        time.sleep(pause)
     return outcome
 
 

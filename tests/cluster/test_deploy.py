@@ -6,11 +6,14 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
-import jsonschema
+import kubernetes_validate
 import psutil
 import pytest
+import xarray as xr
 import yaml
 
 import daskmux as dm
@@ -37,23 +40,68 @@ def queued(job):
     return subprocess.check_output(["squeue", "--noheader", "--jobs", job, "--format=%T"]).strip()
 
 
-@pytest.mark.slow
-def test_jobqueue_runs_detached_jobs(slurm, run_detached_jobs, tmp_path):
-    file = tmp_path / "cluster.json"
-    options = ["--interface", "lo", "--jobs", 1, "--cores", 2, "--memory", "4GB"]
+@contextmanager
+def launched(file, *options):
+    options = ["--interface", "lo", "--jobs", 1, "--cores", 2, "--memory", "4GB", *options]
     with started(sys.executable, DEPLOY / "slurm/jobqueue.py", file, *options) as launcher:
         try:
             wait_for(file.exists)
-            run_detached_jobs(file, tmp_path)
-            with dm.connect(file) as client:
-                assert client.submit(os.getenv, "SLURM_JOB_NAME").result() == "daskmux"
-                assert not client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.services)
-                assert not any(client.run(lambda dask_worker: dask_worker.services).values())
+            yield
         finally:
             launcher.send_signal(signal.SIGTERM)
             launcher.wait(120)
     assert not file.exists()
-    assert not list(tmp_path.glob(".keys-*"))
+
+
+def state_of(job):
+    command = ["squeue", "--noheader", "--states=all", "--jobs", job, "--format=%T"]
+    return subprocess.check_output(command, text=True).strip()
+
+
+def job_of_two_workers(client):
+    client.wait_for_workers(2, timeout=180)
+    [job] = set(client.run(os.getenv, "SLURM_JOB_ID").values())
+    return job
+
+
+@pytest.mark.slow
+def test_the_launcher_runs_detached_jobs(slurm, run_detached_jobs, tmp_path):
+    with launched(file := tmp_path / "cluster.json"):
+        run_detached_jobs(file, tmp_path)
+        with dm.connect(file) as client:
+            job = job_of_two_workers(client)
+            assert not client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.services)
+            assert not any(client.run(lambda dask_worker: dask_worker.services).values())
+    wait_for(lambda: not queued(job))
+
+
+@pytest.mark.slow
+def test_a_job_outlives_two_time_limits_of_its_workers(slurm, tmp_path):
+    hurry = tmp_path / "hurry"
+
+    def waiting(net, rng):
+        time.sleep(0 if hurry.exists() else 1)
+        return rng.random()
+
+    job = (waiting, dm.planted_multiplex(n=30))
+    with (
+        launched(file := tmp_path / "cluster.json", "--idle-seconds", 1),
+        dm.connect(file) as client,
+    ):
+        detached = dm.submit(dm.ensemble, *job, runs=500, store=tmp_path / "store", client=client)
+        for _ in range(2):
+            workers, done = job_of_two_workers(client), detached.status().tasks_done
+            wait_for(lambda done=done: detached.status().tasks_done > done)
+            # The least limit that sbatch takes is a minute. SLURM enforces this one just the same.
+            subprocess.run(["scontrol", "update", f"JobId={workers}", "EndTime=now+2"], check=True)
+            wait_for(lambda workers=workers: not queued(workers), pause=0.5)
+            assert state_of(workers) == "TIMEOUT"
+        hurry.touch()
+        workers = job_of_two_workers(client)
+        wait_for(lambda: detached.status().state == "finished", pause=0.5)
+        wait_for(lambda: not queued(workers), pause=0.5)
+        assert state_of(workers) == "COMPLETED", "an idle job should end, and not be cancelled"
+    xr.testing.assert_equal(detached.result(), dm.ensemble(*job, runs=500))
 
 
 @pytest.mark.slow
@@ -78,34 +126,25 @@ def test_the_batch_script_resumes_after_its_time_limit(slurm, data, tmp_path):
 def test_compose_accepts_its_file(tmp_path):
     compose = shutil.which("docker-compose") or pytest.skip("docker-compose is not installed")
     env = {**os.environ, "DASKMUX_USER": "1000:1000", "DASKMUX_FOLDER": str(tmp_path)}
+    env |= (passed := {"AWS_SESSION_TOKEN": "dummy-token", "AWS_REGION": "eu-west-1"})
     command = [compose, "--file", DEPLOY / "compose/compose.yaml", "config", "--format", "json"]
     services = json.loads(subprocess.check_output(command, env=env))["services"]
     scheduler, worker = services["scheduler"], services["worker"]
     assert parse(scheduler["command"])["file"] == parse(worker["command"])["file"]
     assert [port["host_ip"] for port in scheduler["ports"]] == ["127.0.0.1"]
+    assert worker["environment"].items() >= passed.items()
     assert Path(worker["build"]["context"], worker["build"]["dockerfile"]).is_file()
 
 
-def closed(schema):
-    """Kubernetes drops a field that it does not know. Here that should be an error."""
-    if not isinstance(schema, dict):
-        return schema
-    inner = {key: closed(value) for key, value in schema.items()}
-    is_object = schema.get("type") == "object" and "properties" in schema
-    return {"additionalProperties": False, **inner} if is_object else inner
-
-
-def test_the_operator_accepts_its_manifest():
-    definition = yaml.safe_load(Path(setting("DASK_OPERATOR_CRD")).read_text())["spec"]
-    manifest = yaml.safe_load((DEPLOY / "kubernetes/cluster.yaml").read_text())
-    [version] = definition["versions"]
-    assert manifest["apiVersion"] == f"{definition['group']}/{version['name']}"
-    assert manifest["kind"] == definition["names"]["kind"]
-    schema = version["schema"]["openAPIV3Schema"]["properties"]["spec"]
-    jsonschema.validate(manifest["spec"], closed(schema), jsonschema.Draft4Validator)
+def test_kubernetes_accepts_its_manifest():
+    documents = list(yaml.safe_load_all((DEPLOY / "kubernetes/cluster.yaml").read_text()))
+    for document in documents:
+        kubernetes_validate.validate(document, "1.33", strict=True)
+    service, *deployments = documents
+    scheduler_pod, worker_pod = (one["spec"]["template"] for one in deployments)
     scheduler, worker = (
-        parse(manifest["spec"][role]["spec"]["containers"][0]["args"])
-        for role in ("scheduler", "worker")
+        parse(pod["spec"]["containers"][0]["args"]) for pod in (scheduler_pod, worker_pod)
     )
     assert scheduler["file"] == worker["file"]
-    assert scheduler["port"] == manifest["spec"]["scheduler"]["service"]["ports"][0]["port"]
+    assert [port["port"] for port in service["spec"]["ports"]] == [scheduler["port"]]
+    assert service["spec"]["selector"] == scheduler_pod["metadata"]["labels"]
