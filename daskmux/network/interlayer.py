@@ -45,12 +45,15 @@ class InterlayerEdges(NamedTuple):
         return self[:5]
 
     def take(self, which: NDArray[Any]) -> "InterlayerEdges":
-        return self._make([*(column[which] for column in self.columns), self.directed])
+        return self._with_columns(*(column[which] for column in self.columns))
 
     def plus(self, other: "InterlayerEdges") -> "InterlayerEdges":
         """These rows and then the other's, unsorted."""
         pairs = zip(self.columns, other.columns, strict=True)
-        return self._make([*map(np.concatenate, pairs), self.directed])
+        return self._with_columns(*map(np.concatenate, pairs))
+
+    def _with_columns(self, *columns: Any) -> "InterlayerEdges":
+        return self._replace(**dict(zip(COLUMNS, columns, strict=True)))
 
     def reversed(self) -> "InterlayerEdges":
         ends = self.target, self.target_layer, self.source, self.source_layer

@@ -105,3 +105,31 @@ def test_a_summary_is_text_in_html_and_short_in_a_terminal():
     assert summary._repr_html_().count("&lt;b&gt;&amp;") == 6
     assert "layer 29" in summary._repr_html_()
     assert "layer 6 and 23 more" in repr(summary)
+
+
+MODEL = dm.GeometricModel(n=60, g=0.5, mean_degree=8)
+CALLS = {
+    "exhaustive": lambda net: dm.exhaustive(net, landscape=True, top=3),
+    "stability": lambda net: dm.stability(net, runs=3, null_runs=0, seed=2),
+    "robustness": lambda net: dm.robustness(net, runs=2, cascade="mutual", p=[1, 0.5]),
+    "model": lambda net: dm.robustness(MODEL, runs=2, sweep={"v": [0, 0.5]}),
+    "reshuffled": lambda net: dm.robustness(dm.Reshuffled(net), runs=2),
+    "reshuffle_test": lambda net: dm.reshuffle_test(net, runs=20),
+    "embed": lambda net: dm.embed(net.select(layers=["plain"]), sweeps=10, chains=2),
+    "describe": lambda net: dm.describe(net),
+    "similarity": lambda net: dm.similarity(net),
+    "redundancy": lambda net: dm.redundancy(net, threshold=0.4),
+    "explain": lambda net: dm.explain(net, "plain", LAYERS[:2]),
+    "critical_nodes": lambda net: dm.critical_nodes(net),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CALLS)
+def test_the_recipe_of_each_analysis(name, path, cli):
+    result = CALLS[name](dm.read(path, directed=True))
+    recipe = dm.recipe(result)
+    assert_same(run_python(recipe), result)
+    if recipe.shell:
+        assert cli(*shlex.split(recipe.shell)[1:], "-o", "again.zarr").exit_code == 0
+        assert_same(dm.open("again.zarr"), result)

@@ -138,7 +138,7 @@ def export(
     tables = tidy.tidy_tables(result, names)
     if not variables:
         tables = _groups(result) | tables | {"about": tidy.about(result, names)}
-    files = _result_files(result[names], tables, to)
+    files = _result_files(result[names].assign_coords(tidy.indexed(result, names)), tables, to)
     if not variables and _tree_name(result):
         files[to.name("tree", suffix=".nwk")] = partial(_write_tree, result)
     if not variables and (groups := _groups_name(result)):

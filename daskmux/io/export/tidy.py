@@ -48,10 +48,17 @@ def about(result: xr.Dataset, names: Sequence[str]) -> Tidy:
     }
     for name in names:
         meaning, units = (result[name].attrs.get(key, "") for key in ("long_name", "units"))
+        if _indexed_dim(result, name):
+            name, units = name.removesuffix("_index"), ""
         facts[f"variable {name}"] = f"{meaning} ({units})" if units else meaning
     # A spreadsheet's cell holds only so much.
     pieces = [(k, v[at : at + 30_000]) for k, v in facts.items() for at in range(0, len(v), 30_000)]
     return of_columns(name=[k for k, _ in pieces], value=[v for _, v in pieces])
+
+
+def indexed(result: xr.Dataset, names: Sequence[str]) -> dict[str, xr.DataArray]:
+    """The coordinates that these variables hold positions in."""
+    return {dim: result[dim] for name in names if (dim := _indexed_dim(result, name))}
 
 
 def of_columns(**columns: Any) -> Tidy:
@@ -63,17 +70,30 @@ def _parts(result: xr.Dataset, dims: tuple[str, ...], names: list[str]) -> Itera
     shape = [result.sizes[dim] for dim in dims]
     coordinates = [pa.array(result[dim].values) for dim in dims]
     for block in _blocks(shape):
-        values = [result[name].variable[block].values.reshape(-1) for name in names]
+        values = dict(_column(result, name, block) for name in names)
         spans = [
             np.arange(*span.indices(size), dtype=np.int64)
             for span, size in zip(block, shape, strict=True)
         ]
         positions = [grid.reshape(-1) for grid in np.meshgrid(*spans, indexing="ij")]
-        columns = [
-            *map(labelled, coordinates, positions),
-            *(pa.array(v, from_pandas=True) for v in values),
-        ]
-        yield pa.table(columns, [*dims, *names])
+        columns = [*map(labelled, coordinates, positions), *values.values()]
+        yield pa.table(columns, [*dims, *values])
+
+
+def _column(result: xr.Dataset, name: str, block: tuple[slice, ...]) -> tuple[str, Any]:
+    """A column's name and values. Positions along a dimension become its labels."""
+    values = result[name].variable[block].values.reshape(-1)
+    if dim := _indexed_dim(result, name):
+        labels = pa.array(result[dim].values)
+        return name.removesuffix("_index"), labels.take(pa.array(values, mask=values < 0))
+    return name, pa.array(values, from_pandas=True)
+
+
+def _indexed_dim(result: xr.Dataset, name: str) -> str:
+    """The dimension that a variable's units name, as in "position in node", or else ""."""
+    units = str(result[name].attrs.get("units", ""))
+    dim = units.removeprefix("position in ")
+    return dim if dim != units and dim in result.coords else ""
 
 
 def _blocks(shape: Sequence[int]) -> Iterator[tuple[slice, ...]]:

@@ -137,3 +137,12 @@ def test_the_exported_network_is_the_one_that_was_scored(analysis, weighted, tmp
         merged = reference.symmetric_layers(dm.read(tmp_path / folder / "reduced.edges"))
         q = reference.quality(merged, [[k] for k in range(len(merged))])
         assert q == pytest.approx(reference.quality(layers, groups), abs=1e-9)
+
+
+def test_positions_are_written_as_labels(tmp_path):
+    positions = ("rank", [1, -1, 0], {"units": "position in node"})
+    result = xr.Dataset({"source_index": positions, "p": ("rank", [3, 2, 1])}, {"node": ["a", "b"]})
+    dm.export(result, tmp_path)
+    assert pd.read_csv(tmp_path / "by_rank.csv")["source"].fillna("").tolist() == ["b", "", "a"]
+    dm.export(result, tmp_path / "links.nc")
+    assert xr.load_dataset(tmp_path / "links.nc")["node"].values.tolist() == ["a", "b"]
