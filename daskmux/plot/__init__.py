@@ -6,16 +6,19 @@ or SubFigure, and returns that. Without either, it opens a new pyplot figure of 
 
 from daskmux.plot.attacks import collapse
 from daskmux.plot.correlations import correlation, cross_correlation
+from daskmux.plot.custom import by_network, measure
 from daskmux.plot.cuts import quality, silhouette
 from daskmux.plot.gallery import figures
 from daskmux.plot.geometry import angles, disc, radii
 from daskmux.plot.grid import panels
+from daskmux.plot.networks import network
 from daskmux.plot.partitions import landscape, optimum, stability
 from daskmux.plot.reductions import comparison, dendrogram, distances, entropy, reduction
 from daskmux.plot.thresholds import reshuffle, threshold
 
 __all__ = [
     "angles",
+    "by_network",
     "collapse",
     "comparison",
     "correlation",
@@ -26,6 +29,8 @@ __all__ = [
     "entropy",
     "figures",
     "landscape",
+    "measure",
+    "network",
     "optimum",
     "panels",
     "quality",

@@ -32,7 +32,8 @@ _SCALES = {
 
 
 def colour_map(scale: Scale) -> Colormap:
-    return _SCALES[scale.colours].with_extremes(bad=PALE)
+    # Among greys, grey could not also mean that a value is missing.
+    return _SCALES[scale.colours].with_extremes(bad="none" if scale.colours == "greys" else PALE)
 
 
 def colour_limits(scale: Scale, values: Any) -> tuple[float, float]:

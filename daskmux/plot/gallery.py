@@ -56,8 +56,8 @@ def figures(result: ResultOrStore) -> dict[str, Figure]:
     return {name: figure for name, figure in drawn.items() if figure is not None}
 
 
-def captions(result: xr.Dataset) -> dict[str, str]:
-    return {one[0]: one[2] if len(one) == 3 else CAPTIONS[one[0]] for one in _drawings(result)}
+def drawings(result: xr.Dataset) -> list[Any]:
+    return [one for one in _drawings(result) if len(one) == 3]
 
 
 def _drawings(result: Any) -> Iterable[Any]:

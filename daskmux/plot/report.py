@@ -1,83 +1,81 @@
-"""A result as one HTML page that needs nothing but itself."""
+"""The interactive page of a result, in a file or in a notebook."""
 
-import base64
-import hashlib
-import io
+import html
 import os
-from dataclasses import replace
-from importlib.resources import files
-from typing import Any
+from dataclasses import dataclass
 
-import jinja2
-import xarray as xr
-from matplotlib import rc_context
-from matplotlib.figure import Figure
-
-import daskmux
-from daskmux.analyses.results import ResultOrStore, analysis_of, as_result
-from daskmux.errors import printable
+from daskmux.analyses.results import ResultOrStore
+from daskmux.errors import whole_number
 from daskmux.io.outputs import new_file
-from daskmux.plot.gallery import captions, figures
-from daskmux.plot.report_tables import settings_tables
-
-MOST_ROWS = 5_000
-PIXELS_PER_INCH = 110
-RASTER_DPI = 160
-LARGEST_SVG = 1_500_000
-"""In bytes. Thousands of dots take less room as pixels."""
+from daskmux.plot.page.document import document
 
 
 def report(result: ResultOrStore, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-    """Write a page with a result's findings, figures, tables, method, parameters and versions.
+    """Write a result as one interactive HTML page, which needs no network and no server.
 
-    `path` is a file name or a URL. A file that exists is replaced only with `overwrite`.
+    It holds the findings, figures and tables to explore and download, the methods with their
+    citations, and the call that made the result.
+
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        The result of any analysis, or its store.
+    path : str or path
+        A file name or an fsspec URL.
+    overwrite : bool, default False
+        Whether to replace a file that exists.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.report(dm.reduce(dm.planted_multiplex()), "planted.html")
     """
     with new_file(path, overwrite) as draft:
-        draft.write_text(_page(as_result(result), draft.stem), encoding="utf-8")
+        draft.write_text(document(result, draft.stem), encoding="utf-8")
 
 
-def _page(result: xr.Dataset, name: str) -> str:
-    analysis = analysis_of(result)
-    summary = analysis.summarize(result)
-    script = _asset("search.js")
-    environment = jinja2.Environment(
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    environment.filters["printable"] = printable
-    said = captions(result)
-    tables = [*analysis.tables(result), *summary.tables]
-    return environment.from_string(_asset("report.html")).render(
-        name=name,
-        analysis=analysis.name.replace("_", " "),
-        summary=summary,
-        figures=[_figure(name, figure, said[name]) for name, figure in figures(result).items()],
-        tables=[(replace(table, rows=table.rows[:MOST_ROWS]), len(table.rows)) for table in tables],
-        settings=settings_tables(result),
-        version=daskmux.__version__,
-        style=_asset("report.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+@dataclass(frozen=True, repr=False)
+class Explorer:
+    """A page that shows itself in a notebook."""
+
+    page: str
+    height: int
+
+    def __repr__(self) -> str:
+        return "An interactive page for a notebook. Elsewhere, dm.report writes it to a file."
+
+    def _repr_html_(self) -> str:
+        # In a frame, the page's scripts and styles cannot touch the notebook.
+        return (
+            '<iframe title="daskmux result" sandbox="allow-scripts allow-downloads" '
+            f'style="width: 100%; height: {self.height}px; border: 1px solid #ddd" '
+            f'srcdoc="{html.escape(self.page)}"></iframe>'
+        )
 
 
-def _asset(name: str) -> str:
-    return (files(__package__) / "page" / name).read_text(encoding="utf-8")
+def explore(result: ResultOrStore, *, height: int = 800) -> Explorer:
+    """Show the page of `report` in a notebook.
 
+    The page lies in the cell's output, so it needs no port, works on a remote Jupyter, and stays
+    in the saved notebook, to which it adds 2 MB or more.
 
-def _figure(name: str, figure: Figure, caption: str) -> dict[str, Any]:
-    kind, picture = "svg+xml", io.BytesIO()
-    # Whatever the user's settings, the picture must hold its own letters and images.
-    with rc_context({"svg.fonttype": "path", "svg.image_inline": True, "svg.hashsalt": name}):
-        figure.savefig(picture, format="svg", dpi=RASTER_DPI, metadata={"Date": None})
-    if picture.tell() > LARGEST_SVG:
-        kind, picture = "png", io.BytesIO()
-        figure.savefig(picture, format="png", dpi=RASTER_DPI)
-    return {
-        "name": name,
-        "caption": caption,
-        "width": round(figure.get_figwidth() * PIXELS_PER_INCH),
-        "source": f"data:image/{kind};base64,{base64.b64encode(picture.getvalue()).decode()}",
-    }
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        The result of any analysis, or its store.
+    height : int, default 800
+        Of the frame, in pixels.
+
+    Returns
+    -------
+    Explorer
+        It shows itself as the last line of a cell, or with ``display``.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.explore(dm.reduce(dm.planted_multiplex()))
+    An interactive page for a notebook. Elsewhere, dm.report writes it to a file.
+    """
+    height = whole_number("height", height, 100)
+    return Explorer(document(result, "result", in_notebook=True), height)

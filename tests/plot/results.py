@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 import daskmux as dm
+from daskmux.analyses.registry import all_analyses
 
 AWKWARD = [
     "<script>window.hacked = 1</script>",
@@ -58,6 +59,10 @@ def attacked(runs=3, **options):
     return dm.robustness(MODEL, runs=runs, **options)
 
 
+def count_edges(net):
+    return {"edges": len(net.weight)}
+
+
 MAKERS = {
     "entropy": lambda: dm.entropy(planted(AWKWARD)),
     "entropy of one layer": lambda: dm.entropy(planted().select(layers=["A1"])),
@@ -95,20 +100,15 @@ MAKERS = {
     "embed long labels": lambda: embedded(renamed(MODEL.sample(), LONG[:2])),
     "embed nothing": lambda: embedded(patchy().select(layers=AWKWARD[2:3])),
     "correlation": lambda: dm.correlation(result("embed"), permutations=3),
+    "ensemble": lambda: dm.ensemble(count_edges, MODEL, sweep={"g": [0, 1]}, runs=3),
+    "batch": lambda: dm.batch(dm.reduce, {name: planted() for name in AWKWARD[:3]}),
     "correlation undirected": lambda: dm.correlation(result("embed undirected"), permutations=3),
 }
-ANALYSES = [
-    "entropy",
-    "reduce",
-    "cut",
-    "compare",
-    "exhaustive",
-    "stability",
-    "sweep",
-    "reshuffle",
-    "embed",
-    "correlation",
-]
+ANALYSES = {name: name for name in all_analyses() if name in MAKERS} | {
+    "robustness": "sweep",
+    "reshuffle_test": "reshuffle",
+}
+"""One of those results for each analysis."""
 
 
 @cache

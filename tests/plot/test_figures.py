@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from scipy.cluster import hierarchy
 
 import daskmux as dm
-from tests.plot.results import AWKWARD, MODEL, patchy, result
+from daskmux.plot.gallery import drawings
+from tests.plot.results import AWKWARD, MODEL, attacked, patchy, planted, result
 
 
 def texts(labels):
@@ -20,7 +21,7 @@ def texts(labels):
     [
         ("cut", "reduction silhouette entropy"),
         ("compare", "comparison"),
-        ("exhaustive", "landscape optimum reduction entropy"),
+        ("exhaustive", "best_partition landscape optimum reduction entropy"),
         ("stability", "stability reduction entropy"),
         ("no second", "collapse threshold"),
         ("reshuffle", "collapse second reshuffle"),
@@ -49,26 +50,29 @@ def test_each_cell_is_the_distance_between_its_labels():
     found = result("reduce")
     ax = dm.plot.distances(found)
     names = texts(ax.get_yticklabels())
-    expected = found.distance.sel(layer=names, other_layer=names)
-    np.testing.assert_array_equal(ax.images[0].get_array(), expected)
+    expected = found.distance.sel(layer=names, other_layer=names).where(lambda d: d > 0)
+    np.testing.assert_array_equal(ax.images[0].get_array().filled(np.nan), expected)
+    assert ax.images[0].get_clim() == (expected.min(), expected.max())
 
 
 def test_frames_hold_the_merged_groups():
     found = dm.cut(result("reduce"), n_groups=3)
     ax = dm.plot.distances(found)
     names = texts(ax.get_yticklabels())
-    framed = [names[round(box.get_y() + 0.5) :][: box.get_height()] for box in ax.patches]
+    spans = [box.get_extents().intervaly + 0.5 for box in ax.collections[0].get_paths()]
+    framed = [names[round(first) : round(last)] for first, last in spans]
     groups = [set(found.layer.values[found.group == k]) for k in range(3)]
     assert sorted(map(sorted, framed)) == sorted(sorted(one) for one in groups if len(one) > 1)
 
 
 def test_the_tree_is_scipys_and_its_line_gives_the_cut():
-    found = dm.cut(result("reduce"), n_groups=3)
+    labels = AWKWARD[::2] + AWKWARD[1::2]
+    found = dm.cut(dm.reduce(planted(AWKWARD).select(layers=labels)), n_groups=3)
     ax = dm.plot.dendrogram(found)
-    drawn = hierarchy.dendrogram(found.linkage.values, no_plot=True, labels=AWKWARD)
+    drawn = hierarchy.dendrogram(found.linkage.values, no_plot=True, labels=labels)
     assert texts(ax.get_yticklabels()) == drawn["ivl"]
     forks = np.stack([drawn["dcoord"], (np.array(drawn["icoord"]) - 5) / 10], axis=-1)
-    ours = np.array(ax.collections[0].get_segments())
+    ours = np.array([fork for lines in ax.collections for fork in lines.get_segments()])
     np.testing.assert_allclose(sorted(ours.tolist()), sorted(forks.tolist()))
     assert (
         hierarchy.fcluster(found.linkage.values, ax.lines[0].get_xdata()[0], "distance").max() == 3
@@ -90,9 +94,9 @@ def test_the_landscape_holds_every_partition_and_marks_the_greedy_cut():
     ax = dm.plot.landscape(found)
     # Stirling numbers of the second kind, for six layers.
     assert ax.collections[0].get_array().sum(axis=0).tolist() == [1, 31, 90, 65, 15, 1]
-    (mark,) = (line for line in ax.lines if line.get_label().startswith("greedy cut"))
+    (mark,) = (dots for dots in ax.collections if dots.get_label().startswith("greedy cut"))
     greedy = result("reduce")
-    np.testing.assert_allclose(mark.get_xydata(), [[greedy.n_groups, greedy.q_max]])
+    np.testing.assert_allclose(mark.get_offsets(), [[greedy.n_groups, greedy.q_max]])
 
 
 def test_curves_are_the_means_of_the_runs_they_are_named_after():
@@ -103,6 +107,59 @@ def test_curves_are_the_means_of_the_runs_they_are_named_after():
         point = found.sel(g=float(line.get_label()), p=line.get_xdata())
         np.testing.assert_allclose(line.get_ydata(), point.largest.mean("run"))
         assert band.get_paths()[0].vertices[:, 1].max() == point.largest_high.max()
+
+
+def test_several_results_share_a_figure_with_a_legend(tmp_path):
+    results = {
+        "_degree": result("one run"),
+        "$random": attacked(attack="random", store=tmp_path / "a"),
+    }
+    together = dm.plot.collapse({**results, "$random": tmp_path / "a"})
+    in_turn = Figure().add_subplot()
+    for label, found in results.items():
+        dm.plot.collapse(found, label=label, ax=in_turn)
+    for ax in (together, in_turn):
+        assert [text.strip() for text in texts(ax.get_legend().texts)] == list(results)
+        assert len({(line.get_color()) for line in ax.lines}) == 2
+        for line, found in zip(ax.lines, results.values(), strict=True):
+            np.testing.assert_allclose(line.get_ydata(), found.largest_mean.sortby("p"))
+
+
+@pytest.mark.parametrize(
+    ("rule", "title"),
+    [
+        ({"by": "q"}, "Cut where q is largest"),
+        ({"by": "silhouette"}, "Cut where the silhouette is largest: 2 groups"),
+        ({"n_groups": 4}, "Cut at the number asked for: 4 groups"),
+        ({"distance": 0.3}, "Cut at the height asked for, 0.3: 2 groups"),
+    ],
+)
+def test_a_figure_names_the_rule_of_its_cut(rule, title):
+    found = dm.cut(result("reduce"), **rule)
+    for figure in (dm.plot.reduction, dm.plot.distances, dm.plot.dendrogram, dm.plot.quality):
+        assert figure.chart(found).title.startswith(title)
+
+
+def test_a_search_says_which_partition_each_figure_shows():
+    found = result("exhaustive")
+    charts = {drawing.name: drawing.content for drawing in drawings(found)}
+    for chart, title, group in (
+        (charts["best_partition"], charts["best_partition"].title, found.group),
+        (charts["reduction"].matrix, charts["reduction"].title, found.greedy_group),
+    ):
+        framed = [sorted(chart.y.names[int(a + 0.5) : int(b + 0.5)]) for a, b in chart.marks[1].x]
+        groups = [sorted(one.layer.values) for _, one in group.groupby(group) if one.size > 1]
+        assert sorted(framed) == sorted(groups)
+        assert title.startswith("The best partition" if group.name == "group" else "The greedy cut")
+    assert not found.group.equals(found.greedy_group)
+
+
+def test_a_figure_takes_a_store(tmp_path):
+    found = dm.reduce(planted(), store=tmp_path / "a.zarr")
+    np.testing.assert_array_equal(
+        dm.plot.quality(tmp_path / "a.zarr").lines[0].get_ydata(), found.q
+    )
+    assert dm.plot.reduction(result=str(tmp_path / "a.zarr")).axes
 
 
 def test_close_values_get_different_names():
@@ -124,13 +181,15 @@ def test_each_cell_of_a_map_lies_at_its_parameters():
 def test_a_histogram_counts_every_run(measure, n):
     net = dm.GeometricModel(n=n, mean_degree=4).sample()
     ax = dm.plot.threshold(dm.robustness(net, attack="random", runs=50), measure=measure)
-    assert ax.patches[0].get_data().values.sum() == 50
+    assert sum(bar.get_height() for bar in ax.patches) == 50
 
 
 def test_the_original_stands_among_its_reshuffles():
     found = result("reshuffle")
     ax = dm.plot.reshuffle(found)
-    counts, edges, _ = ax.patches[0].get_data()
+    bars = ax.containers[0]
+    counts = bars.datavalues
+    edges = [*(bar.get_x() for bar in bars), bars[-1].get_x() + bars[-1].get_width()]
     assert counts.tolist() == np.histogram(found.pc.sel(network="reshuffled"), edges)[0].tolist()
     assert counts.sum() == 9
     assert ax.lines[0].get_xdata()[0] == pytest.approx(found.pc.sel(network="original").mean())
@@ -173,6 +232,9 @@ def test_angles_of_a_models_truth():
         (lambda: dm.plot.reduction(result("reduce"), most_labels=0), "most_labels"),
         (lambda: dm.plot.landscape(result("reduce")), "landscape=True"),
         (lambda: dm.plot.collapse(result("map")), r"by=\['coupling'\]"),
+        (lambda: dm.plot.collapse({}), "mapping is empty"),
+        (lambda: dm.plot.threshold({"a": result("map")}), "map cannot share"),
+        (lambda: dm.plot.threshold({1: result("sweep"), 2: result("one run")}), "cannot share"),
         (lambda: dm.plot.threshold(result("map"), measure="q"), "pc, pc_peak, area"),
         (lambda: dm.plot.disc(result("embed"), "absent"), "absent"),
         (lambda: dm.plot.angles(result("embed undirected")), "undirected"),

@@ -81,8 +81,6 @@ def _dots(ax: Axes, dots: Dots, along_x: bool) -> Any:
 
 def _cells(ax: Axes, cells: Cells) -> ScalarMappable:
     values, colouring = np.asarray(cells.values, float), _colouring(cells.scale, cells.values)
-    if cells.scale.colours == "greys":  # Grey could not also mean that a value is missing.
-        colouring["cmap"].set_bad("none")
     ax.grid(False)
     if cells.x is None and cells.y is None:
         ax.spines[:].set_visible(False)

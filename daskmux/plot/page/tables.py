@@ -1,14 +1,27 @@
-"""The tables of a report that say how its result was made."""
+"""The tables of a page, and those that say how its result was made."""
 
 import json
+import math
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
 from daskmux.analyses.results import parameters_of
 from daskmux.analyses.summary import Table
 
+MOST_ROWS = 50_000
 MOST_VALUES = 12
+
+
+def table_data(table: Table) -> dict[str, Any]:
+    """A table as the page's scripts take it: cells are numbers, text or None."""
+    return {
+        "title": table.title,
+        "header": [str(name) for name in table.header],
+        "rows": [[_cell(cell) for cell in row] for row in table.rows[:MOST_ROWS]],
+        "total": len(table.rows),
+    }
 
 
 def settings_tables(result: xr.Dataset) -> list[Table]:
@@ -25,6 +38,18 @@ def settings_tables(result: xr.Dataset) -> list[Table]:
         for title, values in named.items()
         if values
     ]
+
+
+def _cell(cell: Any) -> Any:
+    if isinstance(cell, np.generic | np.ndarray):
+        cell = cell.tolist()
+    if isinstance(cell, list | tuple):
+        return "; ".join(map(str, cell))
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return None
+    is_exact_in_javascript = type(cell) is int and abs(cell) <= 2**53
+    is_finite = isinstance(cell, float) and math.isfinite(cell)
+    return cell if is_exact_in_javascript or is_finite else str(cell)
 
 
 def _text(value: Any) -> str:
