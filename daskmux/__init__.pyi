@@ -35,6 +35,7 @@ from .jobs import Job as Job
 from .jobs import open as open
 from .jobs import submit as submit
 from .network import Multiplex as Multiplex
+from .plot.report import explore as explore
 from .plot.report import report as report
 
 __version__: str
