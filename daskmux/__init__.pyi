@@ -8,10 +8,15 @@ from .analyses.geometry.embed import embed as embed
 from .analyses.geometry.embedded import Embedded as Embedded
 from .analyses.geometry.predict_links import predict_links as predict_links
 from .analyses.geometry.validate import validate as validate
+from .analyses.layers.describe import describe as describe
+from .analyses.layers.explain import explain as explain
+from .analyses.layers.redundancy import redundancy as redundancy
+from .analyses.layers.similarity import similarity as similarity
 from .analyses.reduction.compare import compare as compare
 from .analyses.reduction.cut import cut as cut
 from .analyses.reduction.entropy import entropy as entropy
 from .analyses.reduction.reduce import reduce as reduce
+from .analyses.reduction.subtree import subtree as subtree
 from .analyses.reduction.synthetic import planted_multiplex as planted_multiplex
 from .analyses.reduction.synthetic import rewired_multiplex as rewired_multiplex
 from .analyses.results import summarize as summarize
