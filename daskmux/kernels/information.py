@@ -1,7 +1,9 @@
 """Mutual information by the first estimator of Kraskov, Stögbauer and Grassberger.
 
-Both variables are put on circles of integer ticks, so that every comparison is exact. One that is
-not an angle covers under half of its circle, and so never wraps.
+For each point it finds the distance to the K-th nearest neighbour in the plane, and counts the
+points within that distance in x alone and in y alone (Phys. Rev. E 69, 066138, 2004). Neighbours
+are searched in vertical strips. Both variables are put on circles of integer ticks, so that every
+comparison is exact. One that is not an angle covers under half of its circle, and so never wraps.
 """
 
 from typing import NamedTuple
@@ -47,10 +49,10 @@ def information(
 
     # harmonic[m] is ψ(m + 1) up to a constant, which cancels.
     harmonic = np.concatenate([[0], np.cumsum(1 / np.arange(1, n + 1))])
-    room = np.empty((3, n), np.int64)
+    buffers = np.empty((3, n), np.int64)
     mi = np.empty(1 + permutations)
     for draw in range(len(mi)):
-        mi[draw] = -_sum_of_digammas(x_sorted, y_sorted, pairing, harmonic, room) / n
+        mi[draw] = -_sum_of_digammas(x_sorted, y_sorted, pairing, harmonic, buffers) / n
         rng.shuffle(pairing)
     mi += harmonic[K - 1] + harmonic[n - 1]
     nmi = np.clip(mi / (harmonic[n - 1] - harmonic[K - 1]), 0, 1)
@@ -127,14 +129,14 @@ def _scan_strip(
 
 @lean_kernel
 def _sum_of_digammas(
-    x_sorted: Ints, y_sorted: Ints, pairing: Ints, harmonic: Floats, room: Ints
+    x_sorted: Ints, y_sorted: Ints, pairing: Ints, harmonic: Floats, buffers: Ints
 ) -> float:
     """Σ ψ(n_x + 1) + ψ(n_y + 1), where the y of rank i goes with the x of rank `pairing[i]`."""
     n = len(pairing)
     # Strips of equally many points by x, each sorted by y, are about two neighbourhoods wide.
     width = int(2 * np.sqrt(n))
     n_strips = (n + width - 1) // width
-    xs, ys, filled = room[0], room[1], room[2]
+    xs, ys, filled = buffers[0], buffers[1], buffers[2]
     filled[:n_strips] = 0
     for rank in range(n):
         strip = pairing[rank] // width

@@ -25,7 +25,7 @@ __all__ = ["correlation", "plan", "summarize"]
 
 MOST_PERMUTATIONS = 10**6
 MOST_LAYERS_ACROSS = 500
-TASK_SECONDS = 1.0
+COMPARISON_TASK_SECONDS = 1.0
 
 _STATISTICS = {
     "nmi_theta": "normalised mutual information of the angles",
@@ -81,7 +81,7 @@ def correlation(
 def plan(spec: Spec) -> Plan:
     layers, n = spec.inputs["layers"], spec.inputs["theta"].shape[-1]
     seconds = 2 * (spec.parameters["permutations"] + 1) * (20 + n) * 3e-7
-    per_task = max(1, int(TASK_SECONDS / seconds))
+    per_task = max(1, int(COMPARISON_TASK_SECONDS / seconds))
     dims: dict[str, Any] = {"layer": layers}
     variables = {name: _variable(name, ("layer",), {"layer": per_task}) for name in _STATISTICS}
     blocks = spans(len(layers), per_task)
@@ -108,7 +108,8 @@ def plan(spec: Spec) -> Plan:
 
 
 def _variable(name: str, dims: tuple[str, ...], chunks: Mapping[str, int]) -> Variable:
-    dtype, units = "i8" if name.startswith("n_") else "f8", "nat" if name.startswith("mi") else ""
+    dtype = "i8" if name.startswith("n_") else "f8"
+    units = "nat" if name.startswith("mi") else ""
     return Variable(dims, dtype, _STATISTICS[name], units, chunks)
 
 

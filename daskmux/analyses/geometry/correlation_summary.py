@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from daskmux.analyses.geometry.embed_summary import CITATION, MOST_DISAGREEMENT, named, table_of
+from daskmux.analyses.geometry.embed_summary import CITATION, MOST_DISAGREEMENT, layers_named
 from daskmux.analyses.results import parameters_of
 from daskmux.analyses.summary import Summary, Table
 from daskmux.network.reciprocity import HIGH_RECIPROCITY
@@ -58,16 +58,16 @@ def _findings(layers: Any, values: dict[str, Any], permutations: int) -> Iterato
     }
     for remark, where in remarks.items():
         if where.any():
-            yield f"In {named(layers[where])} there {remark}"
+            yield f"In {layers_named(layers[where])} there {remark}"
     if (where := correlated & (values["reciprocity"] >= HIGH_RECIPROCITY)).any():
         yield (
-            f"In {named(layers[where])} at least {HIGH_RECIPROCITY:.0%} of the edges go both ways. "
-            "That alone can explain a correlation, with or without any geometry."
+            f"In {layers_named(layers[where])} at least {HIGH_RECIPROCITY:.0%} of the edges go "
+            "both ways. That alone can explain a correlation, with or without any geometry."
         )
     if (where := values["disagreement"] > MOST_DISAGREEMENT).any():
         yield (
-            f"In {named(layers[where])} the embedding's chains disagree, so the angles are noisy "
-            "and another seed may give another value."
+            f"In {layers_named(layers[where])} the embedding's chains disagree, so the angles "
+            "are noisy and another seed may give another value."
         )
     yield (
         "NMI falls as the number of nodes grows: between networks, compare the information (MI). "
@@ -88,7 +88,7 @@ def _within(title: str, kind: str, layers: Any, values: dict[str, Any]) -> Table
         "reciprocity": "reciprocity",
     }
     columns = {head: _rounded(name, values[name]) for head, name in names.items() if name in values}
-    return table_of(f"{title}, out against in", {"layer": layers, **columns})
+    return Table.of_columns(f"{title}, out against in", {"layer": layers, **columns})
 
 
 def _across(layers: Any, sides: Any, values: dict[str, Any]) -> Table:
@@ -107,7 +107,7 @@ def _across(layers: Any, sides: Any, values: dict[str, Any]) -> Table:
     columns = {"layer": layers[first], "other layer": layers[second], "side": sides[side]}
     for head, name in names.items():
         columns[head] = _rounded(name, values[f"cross_{name}"][side, first, second])
-    return table_of("Across layers", columns)
+    return Table.of_columns("Across layers", columns)
 
 
 def _rounded(name: str, values: Any) -> Any:

@@ -21,7 +21,7 @@ __all__ = ["embed", "plan", "summarize", "tables"]
 
 MOST_CHAINS = 1000
 MOST_SWEEPS = 10**6
-TASK_SECONDS = 0.5
+CHAIN_TASK_SECONDS = 0.5
 CHUNK_CELLS = 2**18
 
 _BY_NODE = {
@@ -82,7 +82,9 @@ def plan(spec: Spec) -> Plan:
     net, chains = Multiplex.from_arrays(spec.inputs), spec.parameters["chains"]
     edges = np.diff(net.offsets)
     seconds = (250 + edges) * spec.parameters["sweeps"] * 9e-7
-    layers_per_task = max(1, min(int(TASK_SECONDS / seconds.max()), CHUNK_CELLS // len(net.nodes)))
+    layers_per_task = max(
+        1, min(int(CHAIN_TASK_SECONDS / seconds.max()), CHUNK_CELLS // len(net.nodes))
+    )
     blocks = spans(len(net.layers), layers_per_task)
     chain_tasks = [
         Task(

@@ -38,11 +38,13 @@ def summarize(result: xr.Dataset) -> Summary:
     doubts = {why: where & embedded for why, where in _doubts(values, placed).items()}
     doubtful = np.any(list(doubts.values()), axis=0)
     findings = [
-        f"No angles in {named(layers[where])}: {why}."
+        f"No angles in {layers_named(layers[where])}: {why}."
         for obstacle, why in _OBSTACLES.items()
         if (where := values["obstacle"] == obstacle).any()
     ]
-    findings += [f"In {named(layers[where])} {why}" for why, where in doubts.items() if where.any()]
+    findings += [
+        f"In {layers_named(layers[where])} {why}" for why, where in doubts.items() if where.any()
+    ]
     findings += _remarks(values, embedded, result.sizes["chain"], n)
     verdict = np.where(embedded, np.where(doubtful, "doubtful", "good"), "none")
     columns = {
@@ -60,20 +62,16 @@ def summarize(result: xr.Dataset) -> Summary:
     return Summary(
         headline + (f"; {doubtful.sum():,} doubtful." if doubtful.any() else "."),
         findings,
-        [table_of("Layers", columns)],
+        [Table.of_columns("Layers", columns)],
         {"layers": layers, "angles": verdict, **values},
         _method(parameters_of(result)),
         [CITATION],
     )
 
 
-def named(layers: Any) -> str:
-    return f"layer{'s' * (len(layers) > 1)} {listed(layers.tolist())}"
-
-
-def table_of(title: str, columns: dict[str, Any]) -> Table:
-    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-    return Table(title, list(columns), list(rows))
+def layers_named(layers: Any) -> str:
+    noun = "layers" if len(layers) > 1 else "layer"
+    return f"{noun} {listed(layers.tolist())}"
 
 
 def _doubts(values: dict[str, Any], placed: Any) -> dict[str, Any]:

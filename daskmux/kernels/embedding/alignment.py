@@ -1,4 +1,8 @@
-"""Compare sets of angles, which the edges fix only up to a rotation and a reflection."""
+"""Compare sets of angles, which the edges fix only up to a rotation and a reflection.
+
+Both reflections are tried. Each is rotated by the circular mean of the differences and then by
+their median, and the one with the smaller sum of arcs is taken.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

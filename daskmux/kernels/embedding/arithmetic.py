@@ -1,6 +1,7 @@
-"""Single-precision functions that the compiler can vectorise, as it cannot the C library's.
+"""Single-precision functions that the compiler can vectorise, unlike those of the C library.
 
-An angle is a 32-bit integer, so that differences wrap around the circle by themselves.
+Each reduces its argument to a small range and sums a short series there. An angle is a 32-bit
+integer of "ticks", so that differences wrap around the circle by themselves.
 """
 
 from typing import Any

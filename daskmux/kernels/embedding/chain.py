@@ -122,7 +122,7 @@ def _mean_of_samples(
     steps: int,
     rng: np.random.Generator,
 ) -> tuple[Position, float]:
-    for _ in range(steps // 4):  # The even spacing that the search left must relax first.
+    for _ in range(steps // 4):  # Burn-in, since the search left the angles evenly spaced.
         position, _ = _advance(graph, position, prior, fit_beta, rng)
     samples = steps - steps // 4
     direction, log_kappa = np.zeros(len(graph.node), complex), np.zeros(len(graph.node))

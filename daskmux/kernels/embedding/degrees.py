@@ -1,4 +1,8 @@
-"""The Pareto law of hidden degrees, fitted to the degrees observed."""
+"""The Pareto law of hidden degrees, fitted to the degrees observed.
+
+A degree is taken as Poisson around κ. The likelihood is integrated over κ on a logarithmic grid,
+for every κ_min at once, and γ is found by a grid search that narrows four times.
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,8 @@
-"""The model's log-likelihood, and the sums from which β, μ and κ are fitted."""
+"""The model's log-likelihood, and the sums from which β, μ and κ are fitted.
+
+A pair with log-odds x adds x − ln(1 + exp x) if it is an edge, and −ln(1 + exp x) if not. The sums
+run over the terms that `partners` gathers for a copy.
+"""
 
 from typing import NamedTuple
 
@@ -9,12 +13,12 @@ from numpy.typing import NDArray
 from daskmux.kernels.embedding.arithmetic import arc, exp_abs, log, softplus
 from daskmux.kernels.embedding.graph import SplitGraph
 from daskmux.kernels.embedding.partners import (
-    Bands,
+    PartnerBands,
     Position,
     Resolution,
     Terms,
+    empty_terms,
     gather,
-    room_for_terms,
     sort_into_bands,
 )
 from daskmux.kernels.jit import fast_kernel, lean_kernel
@@ -72,7 +76,7 @@ def _copy_sums(
 def _fill_sums(
     graph: SplitGraph,
     position: Position,
-    bands: Bands,
+    bands: PartnerBands,
     resolution: Resolution,
     terms: Terms,
     sums: NDArray[np.float64],
@@ -92,5 +96,5 @@ def pair_sums(graph: SplitGraph, position: Position, resolution: Resolution) -> 
     """Every copy's sums. Each pair counts for both of its copies."""
     sums = np.empty((len(Sums._fields), len(graph.node)))
     bands = sort_into_bands(graph, position)
-    _fill_sums(graph, position, bands, resolution, room_for_terms(graph), sums)
+    _fill_sums(graph, position, bands, resolution, empty_terms(graph), sums)
     return Sums(*sums)

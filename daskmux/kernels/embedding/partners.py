@@ -41,7 +41,7 @@ class Resolution(NamedTuple):
     """Each doubling of the distance, counted in members, is cut into 2^fineness blocks."""
 
 
-class Bands(NamedTuple):
+class PartnerBands(NamedTuple):
     """Coordinates sorted by side, band and angle. Band b of side s has the index n_sides·b + s."""
 
     offsets: NDArray[np.int64]
@@ -53,7 +53,7 @@ class Bands(NamedTuple):
 
 
 class Terms(NamedTuple):
-    """Room for the terms of one copy's log-likelihood."""
+    """A buffer for the terms of one copy's log-likelihood."""
 
     angle: NDArray[np.int32]
     log_kappa: NDArray[np.float32]
@@ -61,7 +61,7 @@ class Terms(NamedTuple):
     """How many pairs a term stands for. A neighbour's own term has 0: its pair is in a band."""
 
 
-def sort_into_bands(graph: SplitGraph, position: Position) -> Bands:
+def sort_into_bands(graph: SplitGraph, position: Position) -> PartnerBands:
     log_kappa = position.log_kappa
     level = ((log_kappa - log_kappa.min()) / BAND_WIDTH).astype(np.int64)
     band = level * graph.n_sides + graph.side
@@ -75,12 +75,12 @@ def sort_into_bands(graph: SplitGraph, position: Position) -> Bands:
     mean_power = np.bincount(band, kappa**position.beta, n_bands) / np.maximum(sizes, 1)
     typical = np.log(mean_power, out=np.zeros(n_bands), where=sizes > 0) / position.beta
     offsets = np.concatenate([[0], np.cumsum(sizes)])
-    return Bands(
+    return PartnerBands(
         offsets, position.angle[order], log_kappa[order], top, typical.astype(float32), band
     )
 
 
-def room_for_terms(graph: SplitGraph) -> Terms:
+def empty_terms(graph: SplitGraph) -> Terms:
     size = 2 * len(graph.node) + LANES
     return Terms(np.zeros(size, int32), np.zeros(size, float32), np.zeros(size, float32))
 
@@ -109,7 +109,7 @@ def _wrapped(slot: int, start: int, stop: int) -> np.uint64:
 
 @inline
 def _gather_band(
-    bands: Bands, band: int, centre: int, width: int, fineness: int, terms: Terms, count: int
+    bands: PartnerBands, band: int, centre: int, width: int, fineness: int, terms: Terms, count: int
 ) -> int:
     """Add a band's terms: singly within `width` ticks of `centre`, and in blocks beyond."""
     start, stop = bands.offsets[band], bands.offsets[band + 1]
@@ -146,7 +146,7 @@ def _gather_band(
 def gather(
     graph: SplitGraph,
     position: Position,
-    bands: Bands,
+    bands: PartnerBands,
     resolution: Resolution,
     copy: int,
     centre: int,
@@ -171,7 +171,7 @@ def gather(
 
 
 @lean_kernel
-def move(position: Position, bands: Bands, copy: int, angle: int, log_kappa: float) -> None:
+def move(position: Position, bands: PartnerBands, copy: int, angle: int, log_kappa: float) -> None:
     """Give `copy` new coordinates, and keep its band sorted."""
     band = bands.of_copy[copy]
     start, stop = bands.offsets[band], bands.offsets[band + 1]

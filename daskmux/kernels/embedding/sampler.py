@@ -1,7 +1,8 @@
 """Localized Metropolis–Hastings: one copy moves at a time, and only its own pairs are summed.
 
-In a sweep each copy is offered one new κ, a few steps along the circle, and one jump to near a
-neighbour. The prior is uniform for angles, and Pareto for κ.
+In a sweep each copy gets one proposal for its κ, a few steps along the circle, and one jump to near
+a neighbour. The prior is uniform for angles, and Pareto for κ. Local moves of this kind come from
+Boguñá, Papadopoulos and Krioukov (Nat. Commun. 1, 62, 2010).
 """
 
 from typing import NamedTuple
@@ -15,13 +16,13 @@ from daskmux.kernels.embedding.degrees import Prior
 from daskmux.kernels.embedding.graph import SplitGraph
 from daskmux.kernels.embedding.likelihood import copy_log_likelihood
 from daskmux.kernels.embedding.partners import (
-    Bands,
+    PartnerBands,
     Position,
     Resolution,
     Terms,
+    empty_terms,
     gather,
     move,
-    room_for_terms,
     sort_into_bands,
 )
 from daskmux.kernels.jit import inline, lean_kernel
@@ -37,9 +38,9 @@ class Draws(NamedTuple):
     """A sweep's random numbers, with a row for each copy."""
 
     noise: Singles
-    """Uniform within ±1/2, for each offer."""
+    """Uniform within ±1/2, for each proposal."""
     tolerance: Singles
-    """The loss of log-probability up to which each offer is accepted."""
+    """The loss of log-probability up to which each proposal is accepted."""
     neighbour: NDArray[np.int64]
     """The one to jump to."""
 
@@ -60,7 +61,7 @@ def sweep(
         graph.neighbours[edges],
     )
     bands, kappa = sort_into_bands(graph, position), np.exp(position.log_kappa)
-    _sweep(graph, position, kappa, bands, resolution, prior, draws, room_for_terms(graph))
+    _sweep(graph, position, kappa, bands, resolution, prior, draws, empty_terms(graph))
 
 
 @lean_kernel
@@ -68,7 +69,7 @@ def _sweep(
     graph: SplitGraph,
     position: Position,
     kappa: Singles,
-    bands: Bands,
+    bands: PartnerBands,
     resolution: Resolution,
     prior: Prior,
     draws: Draws,
@@ -85,39 +86,42 @@ def _sweep(
         change = draws.noise[copy, RESIZE] * 3 / np.sqrt(degree + 2)
         resized = kappa[copy] * np.exp(change)
         if resized >= prior.least_kappa[side]:
-            offered = copy_log_likelihood(terms, count, degree, angle, log_range + change, beta)
-            if current - offered + (prior.gamma[side] - 1) * change < draws.tolerance[copy, RESIZE]:
-                current, log_range, kappa[copy] = offered, log_range + change, resized
+            proposed = copy_log_likelihood(terms, count, degree, angle, log_range + change, beta)
+            if (
+                current - proposed + (prior.gamma[side] - 1) * change
+                < draws.tolerance[copy, RESIZE]
+            ):
+                current, log_range, kappa[copy] = proposed, log_range + change, resized
 
         own_range = np.exp(log_range)
         stride = _stride(graph, kappa, copy, own_range)
-        for offer in range(JUMP + 1):
-            origin, ticks, handicap = angle, draws.noise[copy, offer] * stride, 0.0
-            if offer == JUMP:
+        for trial in range(JUMP + 1):
+            origin, ticks, hastings = angle, draws.noise[copy, trial] * stride, 0.0
+            if trial == JUMP:
                 other = draws.neighbour[copy]
                 origin = position.angle[other]
-                ticks = _width(own_range, kappa[other]) * np.tan(np.pi * draws.noise[copy, offer])
+                ticks = _width(own_range, kappa[other]) * np.tan(np.pi * draws.noise[copy, trial])
                 if abs(ticks) >= CIRCLE / 2:
                     break
             proposal = int(np.int64(np.int32(origin + int(ticks))))
-            if offer == JUMP:
-                handicap = _jump_bias(graph, position, kappa, copy, own_range, angle, proposal)
+            if trial == JUMP:
+                hastings = _jump_bias(graph, position, kappa, copy, own_range, angle, proposal)
             if arc(proposal, centre) > resolution.margin:
                 centre = proposal
                 count = gather(graph, position, bands, resolution, copy, centre, terms)
-            offered = copy_log_likelihood(terms, count, degree, proposal, log_range, beta)
-            if current - offered + handicap < draws.tolerance[copy, offer]:
-                current, angle = offered, proposal
+            proposed = copy_log_likelihood(terms, count, degree, proposal, log_range, beta)
+            if current - proposed + hastings < draws.tolerance[copy, trial]:
+                current, angle = proposed, proposal
         move(position, bands, copy, angle, log_range - position.log_scale)
 
 
 @inline
 def _stride(graph: SplitGraph, kappa: Singles, copy: int, own_range: float) -> float:
-    """The span of a step, in ticks: a few times the play that the copy's edges leave it."""
-    stiffness = 0.0
+    """The span of a step, in ticks: a few times the arc over which the copy's edges stay likely."""
+    precision = 0.0
     for edge in range(graph.offsets[copy], graph.offsets[copy + 1]):
-        stiffness += 1 / kappa[np.uint64(graph.neighbours[np.uint64(edge)])] ** 2
-    return float(min(8 * own_range / np.sqrt(stiffness), CIRCLE))
+        precision += 1 / kappa[np.uint64(graph.neighbours[np.uint64(edge)])] ** 2
+    return float(min(8 * own_range / np.sqrt(precision), CIRCLE))
 
 
 @inline

@@ -1,4 +1,9 @@
-"""A first order of the copies around the circle, from a multilevel Laplacian eigenmap."""
+"""A first order of the copies around the circle, from a multilevel Laplacian eigenmap.
+
+A large graph is contracted along its heaviest edges until it is small. There the lowest
+eigenvectors come from subspace iteration with a Chebyshev filter, and on the way back up they are
+smoothed at each level. The eigenmap is that of Belkin and Niyogi (Neural Comput. 15, 1373, 2003).
+"""
 
 from itertools import combinations
 
@@ -8,7 +13,7 @@ from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.csgraph import connected_components
 
 from daskmux.kernels.arrays import Floats
-from daskmux.kernels.embedding.arcs import cheapest
+from daskmux.kernels.embedding.arcs import best_order
 from daskmux.kernels.embedding.graph import SplitGraph
 
 LARGEST_SOLVED = 3000
@@ -29,15 +34,15 @@ def spectral_order(graph: SplitGraph, rng: np.random.Generator) -> NDArray[np.in
     weights = graph.adjacency()
     weights.data = 0.25 + rng.random(weights.nnz)
     weights = diags_array(1 / mass) @ (weights + weights.T) @ diags_array(1 / mass)
-    # The first two mostly trace the circle, but a giant hub can take one of them for itself.
+    # The first two mostly trace the circle, but a giant hub can dominate one of them.
     planes = combinations(_eigenmap(weights, mass, rng).T, 2)
-    return cheapest(graph, [np.argsort(np.arctan2(y, x)) for x, y in planes])
+    return best_order(graph, [np.argsort(np.arctan2(y, x)) for x, y in planes])
 
 
 def _eigenmap(weights: csr_array, mass: Floats, rng: np.random.Generator) -> Floats:
     """The solutions of L x = λ · mass · x, for the least λ above 0.
 
-    With the degrees as mass, rather than the weights, they keep off small and loose clusters.
+    With the degrees as mass, not the weights, they do not localise on small, loose clusters.
     """
     laplacian = diags_array(weights.sum(axis=1)) - weights
     if len(mass) > LARGEST_SOLVED and (member := _clusters(weights)).shape[1] >= FEWEST_CLUSTERS:

@@ -89,7 +89,7 @@ def test_layers_are_compared_side_by_side_in_any_blocks(monkeypatch, client):
     plain = reference.kraskov(truth.r_out[0].values, truth.r_out[4].values, circular=False)
     assert result.cross_mi_r[0, 4, 0].item() == pytest.approx(plain)
     assert dm.summarize(result).tables[-1].rows[0][:3] == (1, 3, "in")
-    monkeypatch.setattr(correlation_module, "TASK_SECONDS", 0.005)
+    monkeypatch.setattr(correlation_module, "COMPARISON_TASK_SECONDS", 0.005)
     xr.testing.assert_equal(dm.correlation(truth, permutations=19, client=client), result)
 
 
