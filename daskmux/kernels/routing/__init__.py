@@ -1,0 +1,1 @@
+"""Paths through an embedded network."""
