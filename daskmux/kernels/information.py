@@ -39,13 +39,35 @@ def information(
     x: Floats, y: Floats, circular: bool, permutations: int, rng: np.random.Generator
 ) -> Information:
     """How much paired values say about each other, and how often shuffled pairs say as much."""
-    n, both = len(x), np.array([x, y], np.float64)
+    both = np.array([x, y], np.float64)
     turns = both / (2 * np.pi) % 1 if circular else _standardised(both)
-    ticks = np.array([_without_ties((row * CIRCLE).astype(np.int64), rng) for row in turns])
-    by_x, by_y = np.argsort(ticks, axis=1)
+    ticks, jitter = (turns * CIRCLE).astype(np.int64), rng.integers(JITTER, size=both.shape)
+
+    def estimates(first: Ints, second: Ints, shuffles: int) -> Floats:
+        pair = _without_ties(first, jitter[0]), _without_ties(second, jitter[1])
+        return _estimates(*pair, shuffles, rng)
+
+    mi = estimates(ticks[0], ticks[1], permutations)
+    # Ties lower a variable's information about itself, so that is estimated in the same way.
+    own = [estimates(row, row, 0)[0] for row in ticks if np.ptp(row)]
+    most = max(own, default=0)
+    nmi = np.clip(mi / most, 0, 1) if most > 0 else np.full(len(mi), np.nan)
+    p = np.mean(mi >= mi[0] - 1e-12)
+    return Information(float(mi[0]), float(nmi[0]), float(p), float(nmi[1:].mean()))
+
+
+def near_one(values: Floats) -> Floats:
+    """Each row times the power of two that brings it within ±1, so that squares stay in range."""
+    _, exponent = np.frexp(np.abs(values).max(axis=-1, keepdims=True))
+    return np.asarray(np.ldexp(values, -exponent))
+
+
+def _estimates(x: Ints, y: Ints, permutations: int, rng: np.random.Generator) -> Floats:
+    """The information of the pairs as given, and then after each permutation."""
+    n, by_x, by_y = len(x), np.argsort(x), np.argsort(y)
     x_rank = np.empty(n, np.int64)
     x_rank[by_x] = np.arange(n)
-    x_sorted, y_sorted, pairing = ticks[0, by_x], ticks[1, by_y], x_rank[by_y]
+    x_sorted, y_sorted, pairing = x[by_x], y[by_y], x_rank[by_y]
 
     # harmonic[m] is ψ(m + 1) up to a constant, which cancels.
     harmonic = np.concatenate([[0], np.cumsum(1 / np.arange(1, n + 1))])
@@ -54,22 +76,21 @@ def information(
     for draw in range(len(mi)):
         mi[draw] = -_sum_of_digammas(x_sorted, y_sorted, pairing, harmonic, buffers) / n
         rng.shuffle(pairing)
-    mi += harmonic[K - 1] + harmonic[n - 1]
-    nmi = np.clip(mi / (harmonic[n - 1] - harmonic[K - 1]), 0, 1)
-    p = np.mean(mi >= mi[0] - 1e-12)
-    return Information(float(mi[0]), float(nmi[0]), float(p), float(nmi[1:].mean()))
+    return np.asarray(mi + harmonic[K - 1] + harmonic[n - 1])
 
 
-def _without_ties(ticks: Ints, rng: np.random.Generator) -> Ints:
+def _without_ties(ticks: Ints, jitter: Ints) -> Ints:
     order = np.argsort(ticks, kind="stable")
     ties_next = np.diff(ticks[order], append=ticks[order[0]] + CIRCLE) < JITTER >> 8
     tied = order[ties_next | np.roll(ties_next, 1)]
-    ticks[tied] += rng.integers(JITTER, size=len(tied))
-    return ticks % CIRCLE
+    parted = ticks.copy()
+    parted[tied] += jitter[tied]
+    return parted % CIRCLE
 
 
 def _standardised(values: Floats) -> Floats:
     """Both rows with equal deviations, within the first quarter of a turn."""
+    values = near_one(values)
     values -= values.min(axis=1, keepdims=True)
     deviation = values.std(axis=1, keepdims=True)
     values /= np.where(deviation > 0, deviation, 1)

@@ -1,219 +1,251 @@
-"""Figures of hidden coordinates, and of how they depend on each other."""
+"""Figures of hidden coordinates."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from textwrap import fill
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.patches import Circle
-from matplotlib.ticker import MaxNLocator
 
-from daskmux.errors import InputError, one_of
-from daskmux.kernels.arrays import Floats
-from daskmux.network import Label, Multiplex
+from daskmux.analyses.geometry.inputs import directions, layers_of, positions_by_text
+from daskmux.analyses.geometry.layer import SIDES
+from daskmux.errors import InputError, one_of, whole_number
+from daskmux.network import Label, Multiplex, checked_network
 from daskmux.network.labels import positions_of
-from daskmux.plot import canvas
-from daskmux.plot.canvas import BLUE, GREY, PALE, Style, axes_for, require
-from daskmux.plot.labels import literal
+from daskmux.plot.chart import Axis, Chart, Dots, Mark, Scale, Segments
+from daskmux.plot.colours import BLUE, GREY, coloured_by, dot_sizes
+from daskmux.plot.drawing import Drawing, on_axes, require
+from daskmux.plot.grid import panels_of
 
-SIDES = ("out", "in")
-QUARTERS = ("0", "π/2", "π", "3π/2", "2π")
-MOST_EDGES = 20_000
-MOST_AS_VECTORS = 1_000
+QUARTERS = dict(zip(np.linspace(0, 2 * np.pi, 5), ("0", "π/2", "π", "3π/2", "2π"), strict=True))
 SQUARE = (4.4, 4.7)
+LARGEST_DOT = 11
 
 
+@on_axes
 def disc(
     result: xr.Dataset,
     layer: Label | None = None,
     *,
     side: str = "out",
     net: Multiplex | None = None,
-    ax: Axes | None = None,
-) -> Axes:
-    """A layer's nodes at their angles and radii on the "out" or "in" `side`, hubs in the middle.
+    color: Any = None,
+    hubs: int = 5,
+) -> Chart:
+    """Draw a layer's nodes at their angles and radii, with the hubs near the middle.
 
-    In a directed layer, colour is the node's angle on the other side, as on the rim: nodes match
-    the rim if the two agree. Given the `net` that was embedded, its edges are drawn too, from
-    out-places to in-places, and the places of the other side are grey dots.
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        A result of `embed`, its store, or other coordinates.
+    layer : label, optional
+        The default is the first.
+    side : {"out", "in"}, default "out"
+        Whether nodes stand at their places as sources or as targets.
+    net : Multiplex, optional
+        The network that was embedded. Its edges are then drawn, from out-places to in-places.
+    color : str, mapping, pandas.Series or xarray.DataArray, optional
+        A column of `net.node_data`, or numbers or classes by node. By default, a directed layer's
+        nodes are coloured by their angle on the other side.
+    hubs : int, default 5
+        How many of the largest hubs to name.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> truth = dm.GeometricModel(n=100).coordinates()
+    >>> ax = dm.plot.disc(truth, color={node: node % 2 == 0 for node in range(100)})
     """
-    other = SIDES[one_of("side", side, SIDES) == "out"]
-    found, ax = _layer(result, layer), axes_for(ax, SQUARE)
-    places, directed = _places(found, side), _is_directed(found)
-    shown = places
-    if net is not None:
-        _draw_edges(ax, found, net)
+    other = "in" if one_of("side", side, SIDES) == "out" else "out"
+    found = one_layer(result, layer, "theta_out", "embed")
+    directed, kappa = _is_directed(found), found[f"kappa_{side}"].values
+    placed = np.flatnonzero(found[f"theta_{side}"].notnull().values)
+    placed = placed[np.argsort(kappa[placed], kind="stable")]
+    dots = _nodes(found, side, placed)
+    usual = kappa[placed].mean() if len(placed) else 1
+    size = np.clip(dot_sizes(dots) * (kappa[placed] / usual) ** 0.25, 1, LARGEST_DOT)
+    largest = np.arange(len(placed))[::-1][: whole_number("hubs", hubs)]
+    dots = replace(dots, size=size, written=largest, details={"hidden degree": kappa[placed]})
+
+    marks: list[Mark] = [] if net is None else [_edges(found, checked_network(net))]
     if net is not None and directed:
-        ends = _places(found, other)
-        ax.scatter(ends[:, 0], ends[:, 1], 1.5, GREY, linewidths=0, zorder=2, rasterized=True)
-        shown = np.concatenate([places, ends])
-    colours = _angle_colours(found[f"theta_{other}"].values) if directed else None
-    count = _draw_nodes(ax, places, found[f"kappa_{side}"].values, colours)
-    _draw_rim(ax, np.hypot(*shown[np.isfinite(shown[:, 0])].T), directed)
-    what = f"{side}-coordinates, coloured by {other}-angle" if directed else "undirected"
-    ax.set_xlabel(what, size="small")
-    _title(ax, [found], f"{count:,} of {len(places):,} nodes placed")
-    return ax
-
-
-def angles(
-    result: xr.Dataset,
-    layer: Label | None = None,
-    *,
-    other_layer: Label | None = None,
-    ax: Axes | None = None,
-) -> Axes:
-    """Each node's out-angle against its in-angle, or against its out-angle in `other_layer`."""
-    ax = _against(result, layer, other_layer, "theta", "angle (rad)", ax)
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_ticks(np.linspace(0, 2 * np.pi, 5), QUARTERS)
-    ax.set(xlim=(0, 2 * np.pi), ylim=(0, 2 * np.pi))
-    return ax
-
-
-def radii(
-    result: xr.Dataset,
-    layer: Label | None = None,
-    *,
-    other_layer: Label | None = None,
-    ax: Axes | None = None,
-) -> Axes:
-    """Each node's out-radius against its in-radius, or against its out-radius in `other_layer`."""
-    return _against(result, layer, other_layer, "r", "radius", ax)
-
-
-def _against(
-    result: xr.Dataset,
-    layer: Label | None,
-    other_layer: Label | None,
-    name: str,
-    noun: str,
-    ax: Axes | None,
-) -> Axes:
-    first = _layer(result, layer)
-    font: Style
-    if other_layer is None and not _is_directed(first):
-        raise InputError(
-            f"Layer {first['layer'].item()!r} is undirected, so its nodes have one position each. "
-            "Give other_layer= to compare it with another layer."
-        )
-    if other_layer is None:
-        layers, x, y = [first], first[f"{name}_in"].values, first[f"{name}_out"].values
-        x_name, y_name, font = f"in-{noun}", f"out-{noun}", {}
+        ends = _nodes(found, other, np.flatnonzero(found[f"theta_{other}"].notnull().values))
+        marks.append(replace(ends, size=1.2, colour=GREY))
+    meaning = ""
+    if color is not None:
+        values, meaning = _node_values(color, found, net)
+        marks += coloured_by(dots, values.iloc[placed], meaning)
+    elif directed:
+        scale = Scale(f"{other}-angle (rad)", "angle")
+        marks.append(replace(dots, values=found[f"theta_{other}"].values[placed], scale=scale))
     else:
-        layers, pair = [], [_layer(result, other_layer), first]
-        x, y = (one[f"{name}_out"].values for one in pair)
-        texts, font = literal([one["layer"].item() for one in pair], 24)
-        x_name, y_name = (
-            f"{'out-' * _is_directed(one)}{noun} in {text}"
-            for one, text in zip(pair, texts, strict=True)
+        marks.append(replace(dots, colour=BLUE))
+    prefix = f"{side}-" if directed else ""
+    return Chart(
+        marks,
+        Axis(f"{prefix}angle"),
+        Axis(f"{prefix}radius"),
+        f"{layer_title(found)}\n{len(placed):,} of {len(kappa):,} nodes placed",
+        legend=meaning,
+        shape="polar",
+        message="" if len(placed) else "No node has an angle",
+    )
+
+
+@on_axes
+def angles(
+    result: xr.Dataset, layer: Label | None = None, *, other_layer: Label | None = None
+) -> Chart:
+    """Draw each node's out-angle against its in-angle, or against its angle in another layer.
+
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        A result of `embed` or `correlation`, its store, or other coordinates.
+    layer : label, optional
+        The default is the first.
+    other_layer : label, optional
+        The layer to compare with, out-angle against out-angle.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> ax = dm.plot.angles(dm.GeometricModel(n=100, g=0.8).coordinates())
+    """
+    chart = _against(result, layer, other_layer, "theta", "angle (rad)")
+    x, y = (replace(axis, ticks=QUARTERS, limits=(0, 2 * np.pi)) for axis in (chart.x, chart.y))
+    return replace(chart, x=x, y=y)
+
+
+@on_axes
+def radii(
+    result: xr.Dataset, layer: Label | None = None, *, other_layer: Label | None = None
+) -> Chart:
+    """Draw each node's out-radius against its in-radius, or against its radius in another layer.
+
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        A result of `embed` or `correlation`, its store, or other coordinates.
+    layer : label, optional
+        The default is the first.
+    other_layer : label, optional
+        The layer to compare with, out-radius against out-radius.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> ax = dm.plot.radii(dm.GeometricModel(n=100).coordinates(), 0, other_layer=1)
+    """
+    return _against(result, layer, other_layer, "r", "radius")
+
+
+def of_coordinates(result: xr.Dataset) -> Iterator[Drawing]:
+    result = result if "layer" in result.dims else result.expand_dims("layer")
+    embedded = result["theta_out"].notnull().any("node").values
+    yield Drawing(
+        "disc",
+        by_layer(disc.chart, result, embedded if embedded.any() else ~embedded),
+        "Nodes at their hidden angle and radius; hubs are larger and nearer the middle. In a "
+        "directed layer, places are out-coordinates, and colour is the in-angle, or grey if there "
+        "is none. Layers that could not be embedded are left out.",
+    )
+    if (directed := embedded & (directions(result) == 1)).any():
+        yield Drawing(
+            "angles",
+            by_layer(angles.chart, result, directed),
+            "Each node's out-angle against its in-angle. Diagonal bands mean that the two are "
+            "related; both axes wrap around.",
         )
-    ax, both = axes_for(ax, SQUARE), np.isfinite(x + y)
-    count = int(both.sum())
-    dots: Style = {
-        "color": BLUE,
-        "alpha": 0.7,
-        "linewidths": 0,
-        "rasterized": count > MOST_AS_VECTORS,
-    }
-    ax.scatter(x[both], y[both], _dot_size(count), **dots)
-    if not count:
-        canvas.say_empty(ax, "No node has both")
-    ax.spines[:].set_visible(True)
-    ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
-    ax.set_xlabel(x_name, **font)
-    ax.set_ylabel(y_name, **font)
-    _title(ax, layers, f"{count:,} of {len(x):,} nodes have both")
-    return ax
+        yield Drawing(
+            "radii",
+            by_layer(radii.chart, result, directed),
+            "Each node's out-radius against its in-radius. Hubs have small radii.",
+        )
 
 
-def _layer(result: xr.Dataset, layer: Label | None) -> xr.Dataset:
-    """One layer's coordinates; by default, the first layer's."""
-    require(result, "theta_out", "embed")
+def by_layer(chart: Any, result: xr.Dataset, shown: Any) -> Any:
+    """A panel for each layer where `shown` is true."""
+    by = ["layer"] if shown.sum() > 1 else []
+    return panels_of(chart, result.isel(layer=np.flatnonzero(shown)), by)
+
+
+def one_layer(result: xr.Dataset, layer: Label | None, variable: str, source: str) -> xr.Dataset:
+    """One layer of a result that has `variable`; by default, the first."""
+    require(result, variable, source)
     result = result if "layer" in result.dims else result.expand_dims("layer")
     labels = result["layer"].values.tolist()
     return result.isel(layer=0 if layer is None else positions_of([layer], labels, "layer")[0])
 
 
-def _is_directed(layer: xr.Dataset) -> bool:
-    return "directed" not in layer or bool(layer["directed"])
+def layer_title(layer: xr.Dataset) -> str:
+    label = layer["layer"].item()
+    return fill(label, 30, max_lines=3) if isinstance(label, str) else f"Layer {label}"
 
 
-def _title(ax: Axes, layers: list[xr.Dataset], *lines: str) -> None:
-    labels = [one["layer"].item() for one in layers]
-    texts, font = literal([f"Layer {at}" if isinstance(at, int) else at for at in labels], 90)
-    canvas.title(ax, *(fill(text, 30) for text in texts), *lines, pad=10, **font)
-
-
-def _dot_size(count: int) -> float:
-    return float(np.clip(250 / np.sqrt(count + 1), 0.5, 22))
-
-
-def _places(layer: xr.Dataset, side: str) -> Floats:
-    """A radius below 0, which a large hub can get, stands in the middle."""
-    return np.asarray(
-        layer[f"r_{side}"].values.clip(0)[:, None] * _unit(layer[f"theta_{side}"].values)
+def _against(
+    result: xr.Dataset, layer: Label | None, other_layer: Label | None, name: str, noun: str
+) -> Chart:
+    first = one_layer(result, layer, "theta_out", "embed")
+    if other_layer is not None:
+        second = one_layer(result, other_layer, "theta_out", "embed")
+        x, y, heading = second[f"{name}_out"].values, first[f"{name}_out"].values, ""
+        x_label, y_label = (
+            f"{'out-' if _is_directed(one) else ''}{noun} in {layer_title(one)}"
+            for one in (second, first)
+        )
+    elif _is_directed(first):
+        x, y = first[f"{name}_in"].values, first[f"{name}_out"].values
+        x_label, y_label, heading = f"in-{noun}", f"out-{noun}", f"{layer_title(first)}\n"
+    else:
+        raise InputError(
+            f"Layer {first['layer'].item()!r} is undirected, so its nodes have one position each. "
+            "Give other_layer= to compare it with another layer."
+        )
+    both = np.isfinite(x) & np.isfinite(y)
+    return Chart(
+        [Dots(x[both], y[both], names=first["node"].values[both], colour=BLUE)],
+        Axis(x_label),
+        Axis(y_label),
+        f"{heading}{both.sum():,} of {len(x):,} nodes have both",
+        message="" if both.any() else "No node has both",
+        size=SQUARE,
     )
 
 
-def _unit(theta: Floats) -> Floats:
-    return np.stack([np.cos(theta), np.sin(theta)], axis=-1)
+def _is_directed(layer: xr.Dataset) -> bool:
+    return bool(layer.get("directed", True))
 
 
-def _angle_colours(theta: Floats) -> Any:
-    """A cyclic scale that stays dark enough to show on white; pale grey for no angle."""
-    cycle = ["#0072B2", "#56B4E9", "#F0E442", "#D55E00", "#2B1A3D", "#0072B2"]
-    scale = LinearSegmentedColormap.from_list("angle", cycle).with_extremes(bad=PALE)
-    return scale(theta / (2 * np.pi) % 1)
+def _nodes(layer: xr.Dataset, side: str, shown: Any) -> Dots:
+    theta, r = layer[f"theta_{side}"].values, layer[f"r_{side}"].values
+    return Dots(theta[shown], r[shown], names=layer["node"].values[shown])
 
 
-def _draw_nodes(ax: Axes, places: Floats, kappa: Floats, colours: Floats | None) -> int:
-    """Draw the nodes that have a place, hubs on top, and count them."""
-    placed = np.flatnonzero(np.isfinite(places[:, 0]))
-    placed = placed[np.argsort(kappa[placed])]
-    usual = kappa[placed].mean() if placed.size else 1
-    size = np.clip(_dot_size(len(placed)) * np.sqrt(kappa[placed] / usual), 0.3, 120)
-    many = len(placed) > MOST_AS_VECTORS
-    style: Style = {"edgecolors": "#333333", "linewidths": 0 if many else 0.25, "zorder": 3}
-    style["color"] = BLUE if colours is None else colours[placed]
-    ax.scatter(places[placed, 0], places[placed, 1], size, rasterized=many, **style)
-    return len(placed)
+def _edges(layer: xr.Dataset, net: Multiplex) -> Segments:
+    edges = layers_of(net, layer.expand_dims("layer"))
+    position = positions_by_text(net.nodes, layer["node"].values.tolist())
+    source, target = position[edges.source], position[edges.target]
+    theta, r = (
+        np.column_stack([layer[f"{name}_out"].values[source], layer[f"{name}_in"].values[target]])
+        for name in ("theta", "r")
+    )
+    shown = (source >= 0) & (target >= 0) & (source != target) & np.isfinite(theta).all(axis=1)
+    opacity = float(np.clip(8 / np.sqrt(shown.sum() + 1), 0.03, 0.5))
+    return Segments(theta[shown], r[shown], colour=GREY, width=0.4, opacity=opacity)
 
 
-def _draw_rim(ax: Axes, r: Floats, coloured: bool) -> None:
-    radius = 1.05 * r.max(initial=1)
-    turn = np.linspace(0, 2 * np.pi, 181)
-    arcs = np.stack([_unit(turn[:-1]), _unit(turn[1:])], axis=1) * radius
-    colours, width = (_angle_colours(turn[:-1]), 3) if coloured and r.size else (GREY, 0.8)
-    ax.add_collection(LineCollection(arcs, colors=colours, lw=width, capstyle="projecting"))
-    for text, (x, y) in zip(QUARTERS[:4], 1.13 * radius * _unit(turn[:-1:45]), strict=True):
-        ax.text(x, y, text, size="small", ha="center", va="center")
-    rings = [at for at in MaxNLocator(3).tick_values(0, radius) if 0 <= at <= radius]
-    for ring in rings[1:]:
-        ax.add_artist(Circle((0, 0), ring, fill=False, color=PALE, linewidth=0.7))
-    if not r.size:
-        canvas.say_empty(ax, "No node has an angle")
-    ax.update_datalim(radius * np.array([(-1.2, -1.26), (1.2, 1.16)]))
-    ax.margins(0)
-    ax.set_aspect("equal", adjustable="datalim")
-    # The x axis, from the middle to the rim, is the scale of the radii.
-    ax.spines["left"].set_visible(False)
-    ax.spines["bottom"].set_bounds(0, radius)
-    ax.set(xticks=rings, yticks=[])
-    ax.tick_params(labelsize="small")
-    ax.text(0.47, 0, "radius", size="small", ha="right", va="center", transform=ax.transAxes)
-
-
-def _draw_edges(ax: Axes, layer: xr.Dataset, net: Multiplex) -> None:
-    edges = net.adjacency(layer["layer"].item()).tocoo()
-    sources, targets = np.full((2, len(net.nodes), 2), np.nan)
-    known = positions_of(layer["node"].values.tolist(), net.nodes, "node")
-    sources[known], targets[known] = _places(layer, "out"), _places(layer, "in")
-    lines = np.stack([sources[edges.row], targets[edges.col]], axis=1)
-    lines = lines[np.isfinite(lines).all(axis=(1, 2))]
-    lines = lines[canvas.evenly(len(lines), MOST_EDGES)]
-    alpha = float(np.clip(8 / np.sqrt(len(lines) + 1), 0.03, 0.5))
-    ax.add_collection(LineCollection(lines, colors=GREY, alpha=alpha, lw=0.4, rasterized=True))
+def _node_values(color: Any, layer: xr.Dataset, net: Multiplex | None) -> tuple[pd.Series, str]:
+    """The value of `color` for each node of the layer, and what to call it."""
+    if isinstance(color, str):
+        if net is None:
+            raise InputError(f"color={color!r} names a column of node data, so give net= too.")
+        color = net.node_data[one_of("color", color, list(net.node_data))]
+    values = color.to_series() if isinstance(color, xr.DataArray) else pd.Series(color)
+    values = values.set_axis(values.index.map(str)).replace("", None)
+    values = values.reindex([str(node) for node in layer["node"].values])
+    if values.isna().all():
+        raise InputError("color has a value for none of the nodes. Give it by the nodes' labels.")
+    return values, str(values.name or "")

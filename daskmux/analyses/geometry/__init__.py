@@ -6,11 +6,14 @@ CHAINS = Parameter("chains", 4, "Independent chains for each layer.")
 SWEEPS = Parameter("sweeps", 64, "Moves of every node in a chain.")
 PERMUTATIONS = Parameter("permutations", 199, "For each p-value.")
 ACROSS_LAYERS = Parameter("across_layers", True, "Also compare each layer with every other.")
+PAIRS = Parameter("pairs", 100_000, "Messages to route in each layer.")
+REPLICAS = Parameter("replicas", 10, "Networks to draw from each layer's coordinates.")
+TOP = Parameter("top", 100, "Links to list for each layer.")
 SEED = Parameter("seed", 0, "Of the random numbers.")
 
 EMBED = Analysis(
     name="embed",
-    version=1,
+    version=2,
     purpose="Infer each layer's hidden hyperbolic coordinates.",
     module=f"{__name__}.embed",
     parameters=(
@@ -20,15 +23,16 @@ EMBED = Analysis(
         Parameter("gamma", None, "Fix the exponent of the hidden degrees.", float),
         SEED,
     ),
-    figures="gallery:of_coordinates",
+    figures="geometry:of_coordinates",
 )
 CORRELATION = Analysis(
     name="correlation",
-    version=1,
+    version=2,
     purpose="Measure how hidden coordinates depend on each other.\n\nSOURCE is a store from "
-    "`daskmux embed`, or a .nc file from `daskmux generate --coordinates`.",
+    "`daskmux embed`, a .nc file from `daskmux generate --coordinates`, or Mercator's .inf_coord "
+    "files, one for each layer.",
     module=f"{__name__}.correlation",
     parameters=(PERMUTATIONS, ACROSS_LAYERS, SEED),
     takes_network=False,
-    figures="gallery:of_correlations",
+    figures="correlations:of_correlations",
 )

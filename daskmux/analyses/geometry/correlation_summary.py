@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from daskmux.analyses.geometry.embed_summary import CITATION, MOST_DISAGREEMENT, layers_named
+from daskmux.analyses.geometry import citations
+from daskmux.analyses.geometry.layer import IN
+from daskmux.analyses.geometry.verdict import doubts, layers_named, values_by_layer
 from daskmux.analyses.results import parameters_of
 from daskmux.analyses.summary import Summary, Table
 from daskmux.network.reciprocity import HIGH_RECIPROCITY
@@ -14,28 +16,33 @@ from daskmux.network.reciprocity import HIGH_RECIPROCITY
 FEWEST_NODES = 10
 SIGNIFICANT = 0.05
 
-_ESTIMATOR = (
-    "Kraskov, Stögbauer and Grassberger. Estimating mutual information. Phys. Rev. E (2004)"
-)
+_TERMS = {
+    "MI": "Mutual information in nats: how much one coordinate of a node tells about the other.",
+    "NMI": "The mutual information as a share of the most that it could be, from 0 to 1.",
+    "reshuffled": "The mean NMI once the coordinates are dealt out to other nodes.",
+    "circular": "A correlation of angles: 1 if they differ by a rotation, −1 if by a reflection.",
+    "reciprocity": "The share of the edges whose reverse is an edge too.",
+}
 
 
 def summarize(result: xr.Dataset) -> Summary:
     layers, parameters = result["layer"].values, parameters_of(result)
-    values = {str(name): variable.values for name, variable in result.data_vars.items()}
-    tables = [_within("Angles", "theta", layers, values), _within("Radii", "r", layers, values)]
-    if parameters["across_layers"] and len(layers) > 1:
-        tables.append(_across(layers, result["side"].values, values))
-    tested = [np.count_nonzero(~np.isnan(values[f"p_{kind}"])) for kind in ("theta", "r")]
-    found = [np.count_nonzero(values[f"p_{kind}"] <= SIGNIFICANT) for kind in ("theta", "r")]
-    headline = (
-        f"Out- and in-angles are correlated (p ≤ {SIGNIFICANT}) in {found[0]:,} of {tested[0]:,} "
-        f"layers, and radii in {found[1]:,} of {tested[1]:,}."
-        if any(tested)
-        else "No layer has out- and in-coordinates to compare."
-    )
+    values = values_by_layer(result)
+    tables: list[Table] = []
+    sentences: list[str] = []
+    if values["directed"].any():
+        tables += [
+            _within("Angles", "theta", layers, values),
+            _within("Radii", "r", layers, values),
+        ]
+        sentences += _counts("Out- and in-angles", "layers", values["p_theta"], values["p_r"])
+    if parameters["across_layers"] and len(pairs := _compared_pairs(values)):
+        tables.append(_across(layers, result["side"].values, values, pairs))
+        p_values = (values[f"cross_p_{kind}"][tuple(pairs.T)] for kind in ("theta", "r"))
+        sentences += _counts("Across layers, angles", "comparisons", *p_values)
     return Summary(
-        headline,
-        list(_findings(layers, values, parameters["permutations"])),
+        " ".join(sentences) or "No layer has out- and in-coordinates to compare.",
+        list(_findings(layers, values, _embedded(result), parameters["permutations"])),
         tables,
         {"layers": layers, **values},
         "Mutual information was estimated by the first estimator of Kraskov, Stögbauer and "
@@ -43,11 +50,39 @@ def summarize(result: xr.Dataset) -> Summary:
         "have both coordinates, and divided by a variable's information about itself. The "
         f"p-values and the reshuffled values come from {parameters['permutations']:,} permutations "
         f"of those nodes (seed {parameters['seed']}).",
-        [CITATION, _ESTIMATOR],
+        [citations.MODEL, citations.INFORMATION],
+        terms=_TERMS,
     )
 
 
-def _findings(layers: Any, values: dict[str, Any], permutations: int) -> Iterator[str]:
+def _embedded(result: xr.Dataset) -> Any:
+    """Which layers have angles. Results of version 1 keep no coordinates, and do not say."""
+    if "theta_out" not in result:
+        return np.ones(result.sizes["layer"], bool)
+    return result["theta_out"].notnull().any("node").values
+
+
+def _counts(subject: str, tests: str, p_theta: Any, p_r: Any) -> Iterator[str]:
+    """A sentence on how many of the tests were significant, if any was made."""
+    tested = [np.count_nonzero(~np.isnan(p)) for p in (p_theta, p_r)]
+    found = [np.count_nonzero(p <= SIGNIFICANT) for p in (p_theta, p_r)]
+    if any(tested):
+        yield (
+            f"{subject} are correlated (p ≤ {SIGNIFICANT}) in {found[0]:,} of {tested[0]:,} "
+            f"{tests}, and radii in {found[1]:,} of {tested[1]:,}."
+        )
+
+
+def _compared_pairs(values: dict[str, Any]) -> Any:
+    """Rows of side, layer and other layer. Two undirected layers have one side to compare."""
+    compared = np.triu(values["cross_n_r"] >= FEWEST_NODES, 1)
+    compared[IN] &= np.add.outer(values["directed"], values["directed"]) > 0
+    return np.argwhere(compared)
+
+
+def _findings(
+    layers: Any, values: dict[str, Any], embedded: Any, permutations: int
+) -> Iterator[str]:
     directed = values["directed"] == 1
     correlated = np.fmin(values["p_theta"], values["p_r"]) <= SIGNIFICANT
     remarks = {
@@ -64,11 +99,7 @@ def _findings(layers: Any, values: dict[str, Any], permutations: int) -> Iterato
             f"In {layers_named(layers[where])} at least {HIGH_RECIPROCITY:.0%} of the edges go "
             "both ways. That alone can explain a correlation, with or without any geometry."
         )
-    if (where := values["disagreement"] > MOST_DISAGREEMENT).any():
-        yield (
-            f"In {layers_named(layers[where])} the embedding's chains disagree, so the angles "
-            "are noisy and another seed may give another value."
-        )
+    yield from doubts(layers, values, embedded)
     yield (
         "NMI falls as the number of nodes grows: between networks, compare the information (MI). "
         f"The p-values are not corrected for multiple tests, and none can be below "
@@ -91,10 +122,9 @@ def _within(title: str, kind: str, layers: Any, values: dict[str, Any]) -> Table
     return Table.of_columns(f"{title}, out against in", {"layer": layers, **columns})
 
 
-def _across(layers: Any, sides: Any, values: dict[str, Any]) -> Table:
-    side, first, second = np.nonzero(np.triu(values["cross_n_r"] >= FEWEST_NODES, 1))
-    order = np.argsort(-values["cross_mi_theta"][side, first, second], kind="stable")
-    side, first, second = side[order], first[order], second[order]
+def _across(layers: Any, sides: Any, values: dict[str, Any], pairs: Any) -> Table:
+    order = np.argsort(-values["cross_mi_theta"][tuple(pairs.T)], kind="stable")
+    side, first, second = pairs[order].T
     names = {
         "nodes": "n_theta",
         "NMI angles": "nmi_theta",
@@ -104,7 +134,9 @@ def _across(layers: Any, sides: Any, values: dict[str, Any]) -> Table:
         "p radii": "p_r",
         "Pearson radii": "pearson_r",
     }
-    columns = {"layer": layers[first], "other layer": layers[second], "side": sides[side]}
+    columns = {"layer": layers[first], "other layer": layers[second]}
+    if values["directed"].any():
+        columns["side"] = sides[side]
     for head, name in names.items():
         columns[head] = _rounded(name, values[f"cross_{name}"][side, first, second])
     return Table.of_columns("Across layers", columns)

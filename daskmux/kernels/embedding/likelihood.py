@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from daskmux.kernels.embedding.arithmetic import arc, exp_abs, log, softplus
 from daskmux.kernels.embedding.graph import SplitGraph
 from daskmux.kernels.embedding.partners import (
+    FINE,
     PartnerBands,
     Position,
     Resolution,
@@ -51,9 +52,10 @@ def copy_log_likelihood(
 
 
 @fast_kernel
-def _copy_sums(
+def copy_sums(
     terms: Terms, count: int, degree: int, angle: int, log_range: float, beta: float
 ) -> tuple[float32, ...]:
+    """One copy's value of each of `Sums`."""
     penalty = x_of_edges = f = fx = v = vx = vxx = float32(0)
     for term in range(count):
         log_ticks = log(arc(terms.angle[term], angle))
@@ -87,7 +89,7 @@ def _fill_sums(
         degree = graph.offsets[copy + 1] - graph.offsets[copy]
         log_range = position.log_scale + position.log_kappa[copy]
         for row, value in enumerate(
-            _copy_sums(terms, count, degree, angle, log_range, position.beta)
+            copy_sums(terms, count, degree, angle, log_range, position.beta)
         ):
             sums[row, copy] = value
 
@@ -98,3 +100,8 @@ def pair_sums(graph: SplitGraph, position: Position, resolution: Resolution) -> 
     bands = sort_into_bands(graph, position)
     _fill_sums(graph, position, bands, resolution, empty_terms(graph), sums)
     return Sums(*sums)
+
+
+def log_likelihood(graph: SplitGraph, position: Position) -> float:
+    """Of the whole graph, within 0.1% of the plain sum over all pairs."""
+    return float(pair_sums(graph, position, FINE).log_likelihood.sum() / 2)

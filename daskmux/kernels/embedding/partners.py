@@ -61,6 +61,16 @@ class Terms(NamedTuple):
     """How many pairs a term stands for. A neighbour's own term has 0: its pair is in a band."""
 
 
+FINE = Resolution(reach=16.0, margin=0.0, fineness=3)
+"""For the likelihood that is reported."""
+
+
+def sampling_resolution(graph: SplitGraph) -> Resolution:
+    """Coarser than `FINE`, and with a margin of a few places for a copy to move in."""
+    spacing = CIRCLE * graph.n_sides / len(graph.node)
+    return Resolution(reach=3.0, margin=5 * spacing, fineness=0)
+
+
 def sort_into_bands(graph: SplitGraph, position: Position) -> PartnerBands:
     log_kappa = position.log_kappa
     level = ((log_kappa - log_kappa.min()) / BAND_WIDTH).astype(np.int64)

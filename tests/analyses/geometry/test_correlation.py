@@ -5,6 +5,7 @@ from scipy import stats
 
 import daskmux as dm
 from daskmux.analyses.geometry import correlation as correlation_module
+from daskmux.kernels.circular.correlation import circular_correlation
 from daskmux.kernels.information import information
 from tests.analyses.geometry import reference
 
@@ -54,6 +55,49 @@ def test_p_values_are_uniform_under_independence(kind):
     counts = np.bincount([round(one.p * 20) - 1 for one in found], minlength=20)
     assert stats.chisquare(counts).pvalue > 0.01
     assert abs(np.mean([one.mi for one in found])) < 0.02
+
+
+def with_in_coordinates(theta, r, theta_in, r_in):
+    rows = {"theta_out": theta, "r_out": r, "theta_in": theta_in, "r_in": r_in}
+    return xr.Dataset({name: (("layer", "node"), [row]) for name, row in rows.items()})
+
+
+@pytest.mark.parametrize("span", [1e-3, 1, 2 * np.pi])
+def test_equal_coordinates_score_one_whatever_their_span_and_ties(span):
+    rng = np.random.default_rng(4)
+    theta, r = rng.uniform(0, span, 300), rng.poisson(2, 300).astype(float)
+    turned = dm.correlation(with_in_coordinates(theta, r, theta + 2, r), permutations=9)
+    assert [turned.circular_theta.item(), turned.nmi_r.item()] == pytest.approx([1, 1])
+    assert turned.nmi_r_reshuffled < 0.05
+    mirrored = dm.correlation(with_in_coordinates(theta, r, -theta, r), permutations=1)
+    assert mirrored.circular_theta.item() == pytest.approx(-1)
+
+
+def test_circular_correlation_equals_its_sum_over_pairs():
+    x, noise = np.random.default_rng(5).vonmises(1, 2, (2, 80))
+    a, b = np.sin(x[:, None] - x), np.sin((x + noise)[:, None] - (x + noise))
+    plain = (a * b).sum() / np.sqrt((a * a).sum() * (b * b).sum())
+    assert circular_correlation(x, x + noise) == pytest.approx(plain)
+
+
+@pytest.mark.parametrize("unit", [1e-300, 1e-170, 1e170, 1e306])
+def test_the_unit_of_the_radii_changes_nothing(unit):
+    truth = dm.GeometricModel(n=200, layers=1, v=0.6).coordinates(0)
+    scaled = truth.assign(r_out=truth.r_out * unit, r_in=truth.r_in * unit)
+    plain, found = (dm.correlation(one, permutations=9) for one in (truth, scaled))
+    xr.testing.assert_allclose(
+        found[["mi_r", "nmi_r", "pearson_r"]], plain[["mi_r", "nmi_r", "pearson_r"]]
+    )
+
+
+def test_undirected_layers_get_one_table_with_each_pair_once():
+    truth = dm.GeometricModel(n=100, layers=3).coordinates(0)
+    truth = truth.assign(theta_in=truth.theta_out, r_in=truth.r_out, directed=("layer", [0] * 3))
+    result = dm.correlation(truth, permutations=9)
+    (table,) = dm.summarize(result).tables
+    assert sorted(row[:2] for row in table.rows) == [(0, 1), (0, 2), (1, 2)]
+    assert "of 3 comparisons" in dm.summarize(result).headline
+    np.testing.assert_array_equal(*result.cross_p_theta.values)
 
 
 def test_true_coordinates_show_the_models_correlations():

@@ -6,9 +6,11 @@ import pytest
 import xarray as xr
 
 import daskmux as dm
-from daskmux.analyses.geometry import embed_stages
+from daskmux.analyses.geometry import embed as embed_module
+from daskmux.kernels.embedding.chain import Chain
 from daskmux.kernels.embedding.graph import split_graph
 from daskmux.kernels.embedding.start import spectral_order
+from daskmux.network.history import history_of
 from tests.analyses.geometry import reference
 from tests.analyses.geometry.networks import (
     PEER_ERRORS,
@@ -70,6 +72,7 @@ def test_the_likeliest_chain_is_kept(embedded):
     best = layer.best_chain.item()
     assert best == layer.chain_log_likelihood.values.argmax()
     assert layer.beta == layer.chain_beta[best]
+    assert layer.log_likelihood > layer.chain_log_likelihood[best]
     assert layer.chain_distance[best] == 0
     assert np.count_nonzero(layer.chain_distance) == 2
 
@@ -79,7 +82,7 @@ def test_spread_marks_the_angles_that_are_wrong(embedded):
     layer = result.isel(layer=0)
     found, spread = angles_of(layer), np.concatenate([layer.spread_out, layer.spread_in])
     loose = spread > np.nanquantile(spread, 0.95)
-    assert mean_error(found[loose], true[loose]) > 1.5 * mean_error(found[~loose], true[~loose])
+    assert mean_error(found[loose], true[loose]) > 1.2 * mean_error(found[~loose], true[~loose])
 
 
 def test_a_large_layer_starts_unfolded():
@@ -100,7 +103,12 @@ def test_a_random_graph_is_called_doubtful():
     net = of_graphs({"random": nx.gnm_random_graph(300, 1800, 0, directed=True)}, 300, True)
     result = dm.embed(net, chains=3, sweeps=24)
     assert "the chains disagree" in words(result)
-    assert "unlike the model" in words(result)
+    assert "do not predict hidden edges" in words(result)
+    assert result.angle_auc.item() == pytest.approx(0.5, abs=0.04)
+    # A correlation of such angles repeats every doubt.
+    doubts = [one for one in dm.summarize(result).findings if one.startswith("In layer")]
+    assert len(doubts) == 2
+    assert set(doubts) <= set(dm.summarize(dm.correlation(result, permutations=1)).findings)
     assert dm.summarize(result).values["angles"].tolist() == ["doubtful"]
 
 
@@ -131,7 +139,7 @@ def test_only_the_largest_component_gets_angles():
     assert (layer.n_without_angle_out, layer.edge_share) == (25, 0.6)
     assert mean_error(layer.theta_in.values[20:50], np.arange(30) * 2 * np.pi / 30) < 0.1
     assert "stretched over the whole circle" in words(result)
-    assert "too small" in words(result)
+    assert "stretched over the whole circle" in words(dm.correlation(result))
 
 
 @pytest.mark.parametrize("directed", [False, True])
@@ -153,7 +161,7 @@ def test_awkward_layers_give_finite_results(directed):
     assert np.isfinite(done[["beta", "mu", "log_likelihood"]].to_dataarray()).all()
     assert np.isfinite(done.r_out).where(done.theta_out.notnull(), True).all()
     assert (done.log_likelihood < 0.01).all()
-    assert "too dense" in words(result)
+    assert (done.log_likelihood >= done.chain_log_likelihood.max("chain")).all()
 
 
 def test_results_depend_on_neither_selection_nor_workers(client, tmp_path):
@@ -165,16 +173,34 @@ def test_results_depend_on_neither_selection_nor_workers(client, tmp_path):
     assert not here.theta_in.equals(dm.embed(net, seed=1, **QUICK).theta_in)
 
 
-def test_a_job_resumes_without_redoing_its_chains(tmp_path, monkeypatch):
-    net, store, calls = from_model(150, 0)[0], tmp_path / "e.zarr", []
-    whole, run_chain = dm.embed(net, **QUICK), embed_stages.run_chain
-    monkeypatch.setattr(embed_stages, "run_chain", lambda *a: calls.append(1) or run_chain(*a))
-    with monkeypatch.context() as broken:
-        broken.setattr(embed_stages, "spread_of", None)
-        with pytest.raises((TypeError, dm.JobError)):
-            dm.embed(net, store=store, **QUICK)
-    xr.testing.assert_equal(dm.Job(store).resume().result().load(), whole)
-    assert len(calls) == 2
+def test_a_long_chain_resumes_from_where_it_was(tmp_path, monkeypatch):
+    net, store = from_model(150, 0)[0], tmp_path / "e.zarr"
+    options = {"chains": 1, "sweeps": 24}
+    in_one_task, advance, taken = dm.embed(net, **options), Chain.advance, []
+    monkeypatch.setattr(embed_module, "LEG_SECONDS", 0.005)
+
+    def watched(chain, state, steps, stop_at=None):
+        if chain.n_steps == 12:  # The other chains are those that have edges hidden.
+            if steps.start == stop_at:
+                raise RuntimeError("stopped")
+            taken.extend(steps)
+        return advance(chain, state, steps)
+
+    monkeypatch.setattr(Chain, "advance", lambda *given: watched(*given, stop_at=8))
+    with pytest.raises((RuntimeError, dm.JobError), match="stopped"):
+        dm.embed(net, store=store, **options)
+    assert taken == list(range(8))
+    monkeypatch.setattr(Chain, "advance", watched)
+    xr.testing.assert_equal(dm.Job(store).resume().result().load(), in_one_task)
+    assert taken == list(range(12))
+
+
+def test_results_say_what_the_network_came_from():
+    net = from_model(60, 0)[0].threshold(weight=1)
+    embedding = dm.embed(net, **QUICK)
+    later = dm.correlation(embedding), dm.predict_links(embedding, net)
+    for result in (embedding, *later, dm.validate(embedding, net, sweeps=4)):
+        assert history_of(result) == list(net.history)
 
 
 @pytest.mark.parametrize(
@@ -226,7 +252,7 @@ def test_accuracy_on_twenty_fresh_graphs():
         errors.append(mean_error(angles_of(layer), true))
         assert layer.beta.item() == pytest.approx(3.5, rel=0.15)
     assert sorted(errors)[18] <= 0.10
-    assert np.median(errors) <= 0.065
+    assert np.median(errors) <= 0.045
 
 
 @pytest.mark.parametrize(

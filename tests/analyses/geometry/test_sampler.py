@@ -6,11 +6,10 @@ import pytest
 import daskmux as dm
 from daskmux.kernels.embedding.arcs import rearrange
 from daskmux.kernels.embedding.arithmetic import CIRCLE, to_radians, to_ticks
-from daskmux.kernels.embedding.chain import FINE, sampling_resolution
 from daskmux.kernels.embedding.degrees import Prior, fit_pareto
 from daskmux.kernels.embedding.graph import split_graph
 from daskmux.kernels.embedding.likelihood import pair_sums
-from daskmux.kernels.embedding.partners import Position
+from daskmux.kernels.embedding.partners import FINE, Position, sampling_resolution
 from daskmux.kernels.embedding.sampler import sweep
 from tests.analyses.geometry import reference
 
