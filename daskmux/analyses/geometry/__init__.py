@@ -36,3 +36,24 @@ CORRELATION = Analysis(
     takes_network=False,
     figures="correlations:of_correlations",
 )
+VALIDATE = Analysis(
+    name="validate",
+    version=1,
+    purpose="Judge coordinates by routing, by hidden edges and by their fit to the network.",
+    module=f"{__name__}.validate",
+    parameters=(PAIRS, REPLICAS, SWEEPS, SEED),
+    takes_network=False,
+    figures="validation:of_validation",
+)
+PREDICT_LINKS = Analysis(
+    name="predict_links",
+    version=1,
+    purpose="List the pairs that are likeliest to be edges, and are not.",
+    module=f"{__name__}.predict_links",
+    parameters=(
+        TOP,
+        Parameter("using", None, "Use this layer's coordinates for all layers.", metavar="LAYER"),
+    ),
+    takes_network=False,
+    figures="validation:of_predicted_links",
+)

@@ -43,3 +43,19 @@ def from_file(folder, name):
     directed = "theta_out" in truth
     angles = truth[["theta_out", "theta_in"] if directed else ["theta", "theta"]]
     return one_layer(source, target, len(truth), directed), angles.to_numpy().T.ravel()
+
+
+def with_truth(n, seed, directed, layers=1, **parameters):
+    """A draw of the model, and its true coordinates."""
+    truth = dm.GeometricModel(n=n, layers=layers, **parameters).coordinates(seed)
+    if not directed:
+        truth = truth.assign(
+            {f"{name}_in": truth[f"{name}_out"] for name in ("theta", "kappa", "r")}
+        )
+        truth = truth.assign(directed=("layer", [0] * layers))
+    return dm.Embedded(truth).sample(seed), truth
+
+
+def reshuffled(net, seed):
+    """A network with the same degrees, and no geometry."""
+    return dm.Reshuffled(net, by="edges").sample(seed)

@@ -1,5 +1,8 @@
 """Plain NumPy and SciPy answers, which share no code with the kernels."""
 
+from itertools import permutations
+
+import networkx as nx
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import digamma, expit
@@ -70,3 +73,36 @@ def kraskov_by_tree(x, y, circular, k=3):
         inside = line.searchsorted(values + radius, "right") - line.searchsorted(values - radius)
         total -= digamma(inside).mean()
     return total
+
+
+def hyperbolic_distances(layer):
+    """From each node as a source to each as a target, by the law of cosines."""
+    r_out, r_in = layer["r_out"].values[:, None], layer["r_in"].values
+    shift = min(0, np.nanmin([r_out[:, 0], r_in]))
+    r_out, r_in = r_out - shift, r_in - shift
+    turn = np.cos(layer["theta_out"].values[:, None] - layer["theta_in"].values)
+    cosh = np.cosh(r_out) * np.cosh(r_in) - np.sinh(r_out) * np.sinh(r_in) * turn
+    return np.arccosh(np.maximum(cosh, 1))
+
+
+def greedy_routing(graphs, distances, ends):
+    """The success and the mean stretch over all pairs of `ends`, with NetworkX graphs by layer."""
+    shortest, stretches = dict(nx.shortest_path_length(nx.compose_all(graphs))), []
+    pairs = list(permutations(ends, 2))
+    for source, target in pairs:
+        path = [source]
+        while path[-1] != target and path[-1] not in path[:-1]:
+            options = [
+                (-1 if node == target else distance[node, target], node)
+                for graph, distance in zip(graphs, distances, strict=True)
+                for node in graph[path[-1]]
+            ]
+            path.append(min(options)[1])
+        if path[-1] == target:
+            stretches.append((len(path) - 1) / shortest[source][target])
+    return len(stretches) / len(pairs), np.mean(stretches)
+
+
+def auc(scores, controls):
+    wins = [(score > control) + (score == control) / 2 for score in scores for control in controls]
+    return np.mean(wins)
