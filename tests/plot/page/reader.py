@@ -10,6 +10,11 @@ PHONE = {"width": 375, "height": 700}
 PLOT = ".js-plotly-plot"
 
 
+def next_frame(page):
+    """Events of scrolling and resizing come with the next frame."""
+    page.evaluate("() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+
 def settle(page):
     page.locator("body:not(:has(figure[aria-busy=true]))").wait_for()
 
@@ -55,6 +60,7 @@ def rows(table):
 def pixel(plot, x, y):
     """Scroll to a plot, and give the place of one of its points on the screen."""
     plot.scroll_into_view_if_needed()
+    next_frame(plot.page)
     box = plot.locator(".nsewdrag").first.bounding_box()
     across, upward = plot.evaluate("plot => [plot.layout.xaxis.range, plot.layout.yaxis.range]")
     right, up = ((at - low) / (high - low) for at, (low, high) in ((x, across), (y, upward)))

@@ -11,7 +11,7 @@ from daskmux.plot.chart import Bars, Cells, Chart, Dots, Line, Panels
 from daskmux.plot.drawing import Drawing
 from daskmux.plot.gallery import drawings
 from tests.plot.charts import every_kind
-from tests.plot.page.reader import PHONE, PLOT, figure, find, saved, saved_table, settle
+from tests.plot.page.reader import PHONE, PLOT, figure, find, next_frame, saved, saved_table, settle
 from tests.plot.results import ANALYSES, AWKWARD, result
 
 pytestmark = pytest.mark.slow
@@ -50,9 +50,7 @@ def check_figures(page, expected):
 
 def check_on_a_phone(page):
     page.set_viewport_size(PHONE)
-    page.locator("body").evaluate(
-        "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
-    )
+    next_frame(page)
     settle(page)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     widths = page.locator(PLOT).evaluate_all("plots => plots.map(plot => plot.layout.width)")

@@ -60,7 +60,7 @@ def test_the_tree_is_cut_anywhere_and_the_groups_follow(opened):
         expected = {str(k): set(one.layer.values) for k, one in cut.group.groupby(cut.group)}
         shown = rows(tree.locator("details").first)
         assert {group: set(layers.split("; ")) for group, _, layers in shown} == expected
-        assert f"q {float(found.q[40 - n_groups]):.6g}" in tree.locator(".title").text_content()
+        assert f"{float(found.q[40 - n_groups]):.4f}" in tree.locator(".title").text_content()
         frames = tree.locator(PLOT).first.evaluate("plot => plot.data[2].x")
         sizes = np.subtract(frames[1::6], frames[::6])
         assert sorted(sizes) == sorted(len(one) for one in expected.values() if len(one) > 1)

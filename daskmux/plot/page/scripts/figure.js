@@ -44,9 +44,13 @@ class FigureView {
       { className: "bar" },
       ...(this.finder.names.length ? [this.finder.input, this.finder.list] : []),
       button("Reset view", reset),
-      button("SVG", save("svg", () => this.asSvg()), { className: "end" }),
-      button("PNG", save("png", async () => asPng(await this.asSvg()))),
-      button("CSV", save("csv", () => csv(...numbersOf(this.data.charts)))),
+      element(
+        "span",
+        { className: "end" },
+        button("SVG", save("svg", () => this.asSvg())),
+        button("PNG", save("png", async () => asPng(await this.asSvg()))),
+        button("CSV", save("csv", () => csv(...numbersOf(this.data.charts)))),
+      ),
     );
   }
 

@@ -4,6 +4,7 @@ const FONT = { family: "Helvetica, Arial, sans-serif", size: 12, color: "#1b1f23
 const LINE_HEIGHT = 15;
 const LETTER_WIDTH = 6.5;
 const NARROW = 560;
+const TOOLBAR_HEIGHT = 32;
 
 const isMatrix = (chart) =>
   Boolean(chart.y.names) && chart.x.label === chart.y.label && chart.x.names?.length === chart.y.names.length;
@@ -60,9 +61,9 @@ function axisLayout(chart, which, pixels, width, zoomed) {
     Object.assign(layout, namedTicks(axis, layout.range, pixels, width), { tickfont: { size: 11 } });
     if (which === "x" && isMatrix(chart) && namesWidth(axis, width) > 60) {
       Object.assign(layout, { showticklabels: false, ticks: "" });
-      layout.title.text = wrapped(`${axis.label}, in the order of the rows`, pixels);
+      if (width >= NARROW) layout.title.text += ", in the order of the rows";
     }
-    if (which === "y" && width < NARROW) layout.title.text = "";
+    if (which === "y" && width < NARROW && namesWidth(axis, width) > 60) layout.title.text = "";
   } else if (axis.ticks) {
     layout.tickvals = Object.keys(axis.ticks).map(Number);
     layout.ticktext = Object.values(axis.ticks).map(literal);
@@ -83,12 +84,12 @@ function heightOf(chart, width) {
 // `zoom` holds the ranges that the reader chose, by axis.
 function layoutOf(chart, width, zoom) {
   const title = wrapped(chart.title, width - 30);
-  const top = 26 + (title ? 16 * title.split("<br>").length : 0);
+  const top = TOOLBAR_HEIGHT + (title ? 16 * title.split("<br>").length : 0);
   const labels = chart.marks.filter((mark) => mark.label).map((mark) => Math.min(40, mark.label.length));
   const entryWidth = 50 + LETTER_WIDTH * Math.max(0, ...labels);
   const isBeside = chart.legend && width >= NARROW;
   const legendRows = isBeside ? 0 : Math.ceil(labels.length / Math.max(1, Math.floor((width - 80) / entryWidth)));
-  const height = heightOf(chart, width) + top - 26 + 20 * legendRows;
+  const height = heightOf(chart, width) + top - TOOLBAR_HEIGHT + 20 * legendRows;
   const room = height - top - (isMatrix(chart) ? 130 : 60);
   const below = { orientation: "h", yref: "container", y: 0, yanchor: "bottom", x: 0.5, xanchor: "center" };
   const hasGaps = chart.marks.some((mark) => mark.kind === "Cells" && mark.scale.colours !== "greys");
@@ -97,12 +98,13 @@ function layoutOf(chart, width, zoom) {
     height,
     font: FONT,
     margin: { t: top, l: 10, r: 14, b: 10 },
-    title: { text: title, font: { size: 13 }, x: 0.5, yref: "container", y: 1 - 34 / height, yanchor: "bottom" },
+    title: { text: title, font: { size: 13 }, x: 0.5, yref: "container", y: 1 - (TOOLBAR_HEIGHT + 8) / height, yanchor: "bottom" },
     xaxis: axisLayout(chart, "x", 0.6 * width, width, zoom.xaxis),
     yaxis: axisLayout(chart, "y", room, width, zoom.yaxis),
     legend: { title: { text: literal(chart.legend) }, tracegroupgap: 0, itemsizing: "trace", ...(isBeside ? {} : below) },
     showlegend: labels.length > 0,
     plot_bgcolor: hasGaps ? PALE : "white",
+    modebar: { bgcolor: "#FFFFFF00", color: "#8b949c", activecolor: "#0072B2" },
     barmode: "overlay",
     hovermode: "closest",
     // On a touch screen, dragging must scroll the page until the reader picks a tool.

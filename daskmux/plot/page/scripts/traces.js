@@ -50,7 +50,7 @@ function colouring(chart, scale, values) {
   let colorbar = { title, thickness: 12, outlinewidth: 0 };
   if (isMatrix(chart)) {
     const place = { orientation: "h", yref: "container", y: 0, yanchor: "bottom", len: 0.8 };
-    colorbar = { ...colorbar, ...place, title: { ...title, side: "top" } };
+    colorbar = { ...colorbar, ...place, title: { ...title, side: "bottom" } };
   }
   if (scale.log) {
     colorbar.tickvals = range(Math.floor(high) - Math.ceil(low) + 1).map((at) => at + Math.ceil(low));

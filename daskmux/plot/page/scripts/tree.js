@@ -30,7 +30,7 @@ class TreeCutter {
     const groups = this.count - this.step;
     this.inputs.forEach((input) => Number(input.value) !== groups && (input.value = groups));
     const scores = Object.entries(this.scores).filter(([, values]) => values[this.step] !== null);
-    const worth = scores.map(([name, values]) => `${name} ${shown(values[this.step])}`).join(", ");
+    const worth = scores.map(([name, values]) => `${name}\u00a0=\u00a0${values[this.step].toFixed(4)}`).join(", ");
     const which = this.step === this.storedStep ? this.storedTitle : `Your cut: ${counted(groups, "group")}`;
     this.title.textContent = worth ? `${which} (${worth})` : which;
     this.groups = this.groupsOfRows();
