@@ -1,7 +1,9 @@
 """Figures and reports, against what a user would write with Matplotlib and SciPy."""
 
 import io
+import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,7 +14,7 @@ from matplotlib.figure import Figure
 from scipy.cluster import hierarchy
 
 import daskmux as dm
-from benchmarks.harness import Row, case, in_new_process, path_from, seconds
+from benchmarks.harness import Row, Skip, case, in_new_process, long_case, path_from, seconds
 from daskmux.plot.canvas import off_screen
 
 IMPORTS = "import matplotlib.figure, scipy.cluster.hierarchy, xarray, zarr"
@@ -107,3 +109,45 @@ def report_of_reduction() -> Iterator[Row]:
             store = Path(folder, f"{name}.zarr")
             dm.reduce(dm.read(data / path), store=store, progress=False)
             yield _report_row(name, store, imports)
+
+
+def _opening_row(what: str, result: xr.Dataset, name: str) -> Row:
+    """From opening the page in a running Chromium until a search in its first figure is drawn."""
+    if not (chromium := shutil.which("chromium")):
+        raise Skip("chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        dm.report(result, path := Path(folder, "page.html"))
+        browser, times = playwright.chromium.launch(executable_path=chromium), []
+        for _ in range(3):
+            page, began = browser.new_page(), time.perf_counter()
+            page.goto(path.as_uri())
+            first = page.locator("figure").first
+            first.locator(".main-svg").first.wait_for()
+            drawn = time.perf_counter() - began
+            if name:
+                first.get_by_label("Find a name").fill(name)
+                page.keyboard.press("Enter")
+                first.locator(".found b").wait_for()
+            page.locator("figure[aria-busy=false]").first.wait_for()
+            times.append((time.perf_counter() - began, drawn))
+            page.close()
+        answered, drawn = sorted(times)[1]
+        note = f"{path.stat().st_size / 1e6:.2f} MB; first figure after {drawn:.2f} s; median of 3"
+    return Row(f"opening the page of {what}", answered, note=note)
+
+
+@case
+def page_of_fao() -> Iterator[Row]:
+    result = dm.reduce(dm.read(path_from("DASKMUX_DATA") / "fao"), progress=False)
+    yield _opening_row("FAO, and finding a product", result, "coffee roasted")
+
+
+@long_case
+def pages_of_large_results() -> Iterator[Row]:
+    yield _opening_row("3,000 layers", dm.reduce(_tiny_layers(3000), progress=False), "number 2999")
+    net = dm.GeometricModel(n=50_000, layers=1).sample()
+    yield _opening_row("50,000 nodes", dm.embed(net, chains=1, sweeps=1, progress=False), "7")
+    with tempfile.TemporaryDirectory() as folder:
+        yield _opening_row("100,000 runs", dm.open(_sweep(100_000, Path(folder, "a.zarr"))), "")
