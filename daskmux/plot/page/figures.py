@@ -9,7 +9,7 @@ from matplotlib.colors import to_hex
 
 from daskmux.plot.chart import Cells, Chart, Content, Dots, Mark, Panels, TreeFigure
 from daskmux.plot.colours import colour_limits, colour_map, dot_sizes, with_colours
-from daskmux.plot.disc import Disc
+from daskmux.plot.disc_frame import Disc
 from daskmux.plot.page.thinning import thinned
 
 N_NEAREST = 8

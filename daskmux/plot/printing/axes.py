@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from daskmux.plot.canvas import figure_for
 from daskmux.plot.chart import Axis, Cells, Chart, Dots
 from daskmux.plot.colours import GREY, PALE, needs_colour, with_colours
-from daskmux.plot.disc import Disc
+from daskmux.plot.disc_frame import Disc
 from daskmux.plot.labels import Names, as_written, literal
 from daskmux.plot.printing.marks import draw_mark
 from daskmux.plot.printing.polar import draw_disc, in_the_plane

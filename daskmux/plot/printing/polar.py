@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle
 
 from daskmux.plot.colours import GREY, PALE
-from daskmux.plot.disc import QUARTERS, Disc
+from daskmux.plot.disc_frame import QUARTERS, Disc
 
 
 def draw_disc(ax: Axes, disc: Disc) -> None:

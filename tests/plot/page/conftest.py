@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import daskmux as dm
-from tests.plot.page.reader import DESKTOP, settle
+from tests.plot.page.reader import DESKTOP, DOWNLOADS, settle
 
 QUIET = [
     "--disable-gpu",
@@ -23,10 +23,11 @@ def browser():
     if not (program := shutil.which(name)):
         pytest.skip(f"{name} is not on the PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        options = {"executable_path": program, "downloads_path": DOWNLOADS.name}
         if "firefox" in name:
-            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+            yield playwright.firefox.launch(**options, channel="moz-firefox")
         else:
-            yield playwright.chromium.launch(executable_path=program, args=QUIET)
+            yield playwright.chromium.launch(**options, args=QUIET)
 
 
 @pytest.fixture

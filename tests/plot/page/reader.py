@@ -1,12 +1,14 @@
 """What a reader does with a page, by keyboard unless it is about the pointer."""
 
 import io
+import tempfile
 from pathlib import Path
 
 import pandas as pd
 
 DESKTOP = {"width": 1100, "height": 900}
 PHONE = {"width": 375, "height": 700}
+DOWNLOADS = tempfile.TemporaryDirectory()
 PLOT = ".js-plotly-plot"
 
 
@@ -39,9 +41,16 @@ def find(figure, name):
 
 def saved(part, kind):
     """The bytes of the file that a button gives."""
-    with part.page.expect_download() as waiting:
-        part.get_by_role("button", name=kind, exact=True).first.press("Enter")
-    return Path(waiting.value.path()).read_bytes()
+    folder = Path(DOWNLOADS.name)
+    earlier = set(folder.iterdir())
+    part.get_by_role("button", name=kind, exact=True).first.press("Enter")
+    # Playwright tells of no download in Firefox, so the folder is watched.
+    for _ in range(1200):
+        part.page.wait_for_timeout(50)
+        new = [path for path in set(folder.iterdir()) - earlier if path.name[0] != "."]
+        if len(new) == 1 and new[0].suffix not in (".crdownload", ".part") and new[0].stat().st_size:
+            return new[0].read_bytes()
+    raise AssertionError(f"{kind} saved no file")
 
 
 def saved_table(part):

@@ -21,7 +21,11 @@ function shown(cell) {
 
 // A test for texts that hold every word of the query, whatever the case and accents.
 function matcher(query) {
-  const simple = (text) => text.normalize("NFD").replace(/\p{Mn}/gu, "").toLowerCase();
+  const simple = (text) =>
+    text
+      .normalize("NFD")
+      .replace(/\p{Mn}/gu, "")
+      .toLowerCase();
   const words = simple(query).split(/\s+/);
   return (text) => {
     const simplified = simple(text);

@@ -20,12 +20,28 @@ class FigureView {
     else if (this.charts.length === 1) this.grid.classList.add("single");
 
     const named = this.tree ? this.charts.slice(0, 1) : this.charts;
-    this.finder = new Finder(named, (zoomIn) => this.showSelected(zoomIn), this.tree?.groupOf.bind(this.tree));
+    this.finder = new Finder(
+      named,
+      (zoomIn) => this.showSelected(zoomIn),
+      this.tree?.groupOf.bind(this.tree),
+    );
     this.title = this.tree?.title ?? element("p", { className: "title" }, data.title);
-    root.append(this.toolbar(), this.tree?.controls ?? "", this.finder.found, this.title, this.grid);
+    root.append(
+      this.toolbar(),
+      this.tree?.controls ?? "",
+      this.finder.found,
+      this.title,
+      this.grid,
+    );
     if (data.left_out.length) {
       const shownPart = `To stay quick, this page shows ${data.left_out.join("; ")}.`;
-      root.append(element("p", { className: "note left-out" }, `${shownPart} daskmux export writes the whole result.`));
+      root.append(
+        element(
+          "p",
+          { className: "note left-out" },
+          `${shownPart} daskmux export writes the whole result.`,
+        ),
+      );
     }
     if (this.tree) root.append(folded("The groups at this cut", () => this.tree.table.root));
     const table = () => new DataTable(root.dataset.name, ...numbersOf(data.charts)).root;
@@ -38,7 +54,8 @@ class FigureView {
       this.finder.input.value = "";
       this.finder.select(null);
     };
-    const save = (kind, make) => async () => download(`_${this.root.dataset.name}.${kind}`, await make());
+    const save = (kind, make) => async () =>
+      download(`_${this.root.dataset.name}.${kind}`, await make());
     return element(
       "div",
       { className: "bar" },
@@ -47,9 +64,18 @@ class FigureView {
       element(
         "span",
         { className: "end" },
-        button("SVG", save("svg", () => this.asSvg())),
-        button("PNG", save("png", async () => asPng(await this.asSvg()))),
-        button("CSV", save("csv", () => csv(...numbersOf(this.data.charts)))),
+        button(
+          "SVG",
+          save("svg", () => this.asSvg()),
+        ),
+        button(
+          "PNG",
+          save("png", async () => asPng(await this.asSvg())),
+        ),
+        button(
+          "CSV",
+          save("csv", () => csv(...numbersOf(this.data.charts))),
+        ),
       ),
     );
   }
@@ -59,7 +85,9 @@ class FigureView {
     this.root.ariaBusy = "true";
     this.next ??= (this.current ?? Promise.resolve()).then(async () => {
       [this.current, this.next] = [this.next, null];
-      const wanted = this.tree ? this.plots.length - 1 : Math.min(this.data.columns, this.plots.length);
+      const wanted = this.tree
+        ? this.plots.length - 1
+        : Math.min(this.data.columns, this.plots.length);
       const columns = clamp(Math.floor(this.root.clientWidth / LEAST_PANEL_WIDTH), 1, wanted || 1);
       this.grid.style.setProperty("--columns", columns);
       for (const plot of this.plots) {
@@ -77,21 +105,29 @@ class FigureView {
     const isTree = this.tree && plot === this.plots[0];
     const { traces, layout } = isTree
       ? this.tree.plot(width, zoom)
-      : { traces: (plot.traces ?? tracesOf(chart)), layout: layoutOf(chart, width, zoom) };
-    if (this.tree && !isTree && chart.x.label === "number of groups") layout.shapes.push(...this.tree.ownCutShapes());
+      : { traces: plot.traces ?? tracesOf(chart), layout: layoutOf(chart, width, zoom) };
+    if (this.tree && !isTree && chart.x.label === "number of groups")
+      layout.shapes.push(...this.tree.ownCutShapes());
     if (this.data.shared) layout.yaxis.autorangeoptions = this.sharedReach();
     layout.shapes.push(...this.finder.highlights(chart));
     layout.dragmode = box.layout?.dragmode ?? layout.dragmode;
     const isNew = !plot.traces;
     plot.traces = traces;
-    await Plotly.react(box, traces.map(({ trace }) => trace), layout, CONFIG);
+    await Plotly.react(
+      box,
+      traces.map(({ trace }) => trace),
+      layout,
+      CONFIG,
+    );
     if (isNew) this.listen(plot);
   }
 
   // Panels with shared axes all reach as far as any of them.
   sharedReach() {
     const marks = this.charts.flatMap((chart) => chart.marks);
-    const values = marks.flatMap((mark) => [mark.y, mark.low, mark.high].flat()).filter(Number.isFinite);
+    const values = marks
+      .flatMap((mark) => [mark.y, mark.low, mark.high].flat())
+      .filter(Number.isFinite);
     const ends = [Math.min, Math.max].map((end) => values.reduce((a, b) => end(a, b), values[0]));
     return values.length ? { include: ends } : {};
   }
@@ -101,10 +137,14 @@ class FigureView {
       const { chart, mark } = plot.traces[point.curveNumber];
       return reading(chart, mark, pointOf(mark, point)) ?? [];
     };
-    plot.box.on("plotly_hover", (event) => showTooltip(readingText(read(event), "\n"), event.event));
+    plot.box.on("plotly_hover", (event) =>
+      showTooltip(readingText(read(event), "\n"), event.event),
+    );
     plot.box.on("plotly_unhover", () => showTooltip(""));
     plot.box.on("plotly_click", (event) => {
-      const name = read(event).map(([, value]) => value).find((value) => this.finder.names.includes(value));
+      const name = read(event)
+        .map(([, value]) => value)
+        .find((value) => this.finder.names.includes(value));
       if (name !== undefined) this.finder.select(name, false);
     });
     plot.box.on("plotly_relayout", (changes) => {
@@ -148,9 +188,16 @@ class FigureView {
     for (const { box } of this.plots) {
       const { x, y } = box.getBoundingClientRect();
       const { width, height } = box.layout;
-      const source = await Plotly.toImage(box, { format: "svg", width, height, imageDataOnly: true });
+      const source = await Plotly.toImage(box, {
+        format: "svg",
+        width,
+        height,
+        imageDataOnly: true,
+      });
       const picture = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
-      svg.append(part("g", { transform: `translate(${x - frame.x} ${y - frame.y + top})` }, picture));
+      svg.append(
+        part("g", { transform: `translate(${x - frame.x} ${y - frame.y + top})` }, picture),
+      );
     }
     return new XMLSerializer().serializeToString(svg);
   }
@@ -172,7 +219,10 @@ function folded(title, make) {
 }
 
 function showTooltip(text, event) {
-  const tooltip = Object.assign(document.querySelector("#tooltip"), { textContent: text, hidden: !text });
+  const tooltip = Object.assign(document.querySelector("#tooltip"), {
+    textContent: text,
+    hidden: !text,
+  });
   if (!text || !event) return;
   tooltip.style.left = "0";
   tooltip.style.left = `${clamp(event.clientX + 14, 0, innerWidth - tooltip.offsetWidth - 20)}px`;

@@ -23,7 +23,10 @@ function pointCount(mark) {
 function reading(chart, mark, at) {
   const [xHeading, yHeading] = axisHeadings(chart);
   const position = (x, y) => {
-    const pairs = [[xHeading, placeOn(chart.x, x)], [yHeading, placeOn(chart.y, y)]];
+    const pairs = [
+      [xHeading, placeOn(chart.x, x)],
+      [yHeading, placeOn(chart.y, y)],
+    ];
     const visible = pairs.filter((_, which) => ![chart.x, chart.y][which].hidden);
     return chart.y.names ? visible.reverse() : visible;
   };
@@ -40,7 +43,9 @@ function reading(chart, mark, at) {
   }
   if (mark.kind === "Boxes") {
     const [from, to] = mark.x[at].map((x) => placeOn(chart.x, x));
-    const row = chart.y.names ? [[yHeading, placeOn(chart.y, (mark.y[at][0] + mark.y[at][1]) / 2)]] : [];
+    const row = chart.y.names
+      ? [[yHeading, placeOn(chart.y, (mark.y[at][0] + mark.y[at][1]) / 2)]]
+      : [];
     return [...pairs, ...row, ["from", from], ["to", to]];
   }
   if (mark.x[at] === null || mark.y[at] === null) return null;
@@ -48,7 +53,8 @@ function reading(chart, mark, at) {
   pairs.push(...position(mark.x[at], mark.y[at]));
   if (mark.low) pairs.push(["low", mark.low[at]], ["high", mark.high[at]]);
   if (mark.scale?.label) pairs.push([mark.scale.label, mark.values[at]]);
-  for (const [heading, values] of Object.entries(mark.details ?? {})) pairs.push([heading, values[at]]);
+  for (const [heading, values] of Object.entries(mark.details ?? {}))
+    pairs.push([heading, values[at]]);
   return pairs;
 }
 

@@ -19,15 +19,26 @@ class DataTable {
     );
     this.count = element("output");
     this.headings = header.map((name, at) =>
-      element("th", { scope: "col" }, button(name, () => this.sort(at))),
+      element(
+        "th",
+        { scope: "col" },
+        button(name, () => this.sort(at)),
+      ),
     );
     this.body = element("tbody");
-    this.more = button("Show more rows", () => this.show(this.body.rows.length + 10 * ROWS_AT_ONCE));
+    this.more = button("Show more rows", () =>
+      this.show(this.body.rows.length + 10 * ROWS_AT_ONCE),
+    );
     const file = `_${title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "_")}.csv`;
     const save = () => download(file, csv(header, this.kept), "text/csv");
     const head = element("thead", {}, element("tr", {}, ...this.headings));
     const table = element("table", { ariaLabel: title }, head, this.body);
-    const controls = [this.query, this.column, this.count, button("CSV", save, { className: "end" })];
+    const controls = [
+      this.query,
+      this.column,
+      this.count,
+      button("CSV", save, { className: "end" }),
+    ];
     this.root = element(
       "div",
       { className: "table" },

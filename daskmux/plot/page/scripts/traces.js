@@ -2,7 +2,13 @@
 
 const DASHES = { solid: "solid", dashed: "dash", dashdot: "dashdot", dotted: "dot" };
 const SYMBOLS = {
-  o: "circle", s: "square", "^": "triangle-up", D: "diamond", v: "triangle-down", P: "cross", X: "x",
+  o: "circle",
+  s: "square",
+  "^": "triangle-up",
+  D: "diamond",
+  v: "triangle-down",
+  P: "cross",
+  X: "x",
 };
 const PIXELS_PER_POINT = 1.5;
 const MOST_MARKED = 40;
@@ -53,7 +59,9 @@ function colouring(chart, scale, values) {
     colorbar = { ...colorbar, ...place, title: { ...title, side: "bottom" } };
   }
   if (scale.log) {
-    colorbar.tickvals = range(Math.floor(high) - Math.ceil(low) + 1).map((at) => at + Math.ceil(low));
+    colorbar.tickvals = range(Math.floor(high) - Math.ceil(low) + 1).map(
+      (at) => at + Math.ceil(low),
+    );
     colorbar.ticktext = colorbar.tickvals.map((power) => `10<sup>${power}</sup>`);
   }
   const colorscale = scale.ramp.map((colour, at) => [at / (scale.ramp.length - 1), colour]);
@@ -113,7 +121,9 @@ const TRACES = {
     const cells = { type: "heatmap", x, y, z: colours, zmin: low, zmax: high, hoverongaps: false };
     if (!mark.x && Math.max(x.length, y.length) <= MOST_WRITTEN_CELLS) {
       const written = (value) => (Math.abs(value) < 10 ? value.toFixed(2) : value.toFixed(0));
-      cells.text = mark.values.map((row) => row.map((value) => (value === null ? "" : written(value))));
+      cells.text = mark.values.map((row) =>
+        row.map((value) => (value === null ? "" : written(value))),
+      );
       Object.assign(cells, { texttemplate: "%{text}", textfont: { size: 10 } });
     }
     return [{ ...cells, ...style }];
@@ -130,7 +140,9 @@ const TRACES = {
     const y = joined(mark.y.map(([from, to]) => [from, from, to, to, from]));
     const outline = (color, width) => ({ x, y, mode: "lines", line: { color, width } });
     if (mark.hollow) return [outline("white", 3), outline(mark.colour, 1.5)];
-    return [{ ...outline(mark.colour, 0), fill: "toself", fillcolor: mark.colour, hoveron: "points" }];
+    return [
+      { ...outline(mark.colour, 0), fill: "toself", fillcolor: mark.colour, hoveron: "points" },
+    ];
   },
 
   // A guide is a shape. This trace only stands for it in the legend.
@@ -143,7 +155,8 @@ const CORNERS_PER_BOX = 6;
 
 // The point of its mark that Plotly's event is about.
 function pointOf(mark, point) {
-  if (mark.kind === "Cells") return point.pointIndex[0] * mark.values[0].length + point.pointIndex[1];
+  if (mark.kind === "Cells")
+    return point.pointIndex[0] * mark.values[0].length + point.pointIndex[1];
   return mark.kind === "Boxes" ? Math.floor(point.pointIndex / CORNERS_PER_BOX) : point.pointIndex;
 }
 
@@ -154,7 +167,8 @@ function tracesOf(chart) {
     const traces = TRACES[mark.kind](chart, mark);
     return traces.map((trace, at) => {
       const isLast = at === traces.length - 1;
-      if (trace.marker?.showscale) trace.marker.showscale = keyed.size < keyed.add(mark.scale.label).size;
+      if (trace.marker?.showscale)
+        trace.marker.showscale = keyed.size < keyed.add(mark.scale.label).size;
       const common = {
         name: literal(shortened(mark.label ?? "", 40)),
         showlegend: isLast && Boolean(mark.label),
@@ -177,6 +191,9 @@ function guideShapes(guide) {
   const which = guide.x === null ? "y" : "x";
   const line = { color: guide.colour, dash: DASHES[guide.dash], width: 1.5 };
   const band = { type: "rect", fillcolor: guide.colour, opacity: 0.22, line: { width: 0 } };
-  const shapes = guide[which] === null ? [] : [across(which, [guide[which], guide[which]], { type: "line", line })];
+  const shapes =
+    guide[which] === null
+      ? []
+      : [across(which, [guide[which], guide[which]], { type: "line", line })];
   return guide.band ? [...shapes, across(which, guide.band, band)] : shapes;
 }

@@ -9,7 +9,8 @@ class TreeCutter {
     this.forks = { x: [...made.x, ...left.x], y: [...made.y, ...left.y] };
 
     const input = (type, ariaLabel) => {
-      const oninput = ({ target }) => target.value && target.validity.valid && this.cut(this.count - target.value);
+      const oninput = ({ target }) =>
+        target.value && target.validity.valid && this.cut(this.count - target.value);
       return element("input", { type, ariaLabel, min: 1, max: this.count, oninput });
     };
     this.inputs = [input("range", "Number of groups"), input("number", "Number of groups, typed")];
@@ -30,12 +31,19 @@ class TreeCutter {
     const groups = this.count - this.step;
     this.inputs.forEach((input) => Number(input.value) !== groups && (input.value = groups));
     const scores = Object.entries(this.scores).filter(([, values]) => values[this.step] !== null);
-    const worth = scores.map(([name, values]) => `${name}\u00a0=\u00a0${values[this.step].toFixed(4)}`).join(", ");
-    const which = this.step === this.storedStep ? this.storedTitle : `Your cut: ${counted(groups, "group")}`;
+    const worth = scores
+      .map(([name, values]) => `${name}\u00a0=\u00a0${values[this.step].toFixed(4)}`)
+      .join(", ");
+    const which =
+      this.step === this.storedStep ? this.storedTitle : `Your cut: ${counted(groups, "group")}`;
     this.title.textContent = worth ? `${which} (${worth})` : which;
     this.groups = this.groupsOfRows();
     const names = this.matrix.y.names;
-    const rows = this.groups.map((group, number) => [number, group.length, group.map((row) => names[row]).join("; ")]);
+    const rows = this.groups.map((group, number) => [
+      number,
+      group.length,
+      group.map((row) => names[row]).join("; "),
+    ]);
     this.table.update(rows.sort((a, b) => b[1] - a[1]));
   }
 
@@ -52,27 +60,55 @@ class TreeCutter {
 
   groupOf(row) {
     const number = this.groups.findIndex((group) => group.includes(row));
-    return [["group", number], ["layers in it", this.groups[number].length]];
+    return [
+      ["group", number],
+      ["layers in it", this.groups[number].length],
+    ];
   }
 
   // The tree and the matrix at this cut, as one plot whose rows zoom together.
   plot(width, zoom) {
     const [made, left, ...others] = this.branches.marks;
-    const part = (mark, from, to) => ({ ...mark, x: this.forks.x.slice(from, to), y: this.forks.y.slice(from, to) });
-    const marks = [part(made, 0, this.step), part(left, this.step), ...others.filter((mark) => mark.kind !== "Guide")];
+    const part = (mark, from, to) => ({
+      ...mark,
+      x: this.forks.x.slice(from, to),
+      y: this.forks.y.slice(from, to),
+    });
+    const marks = [
+      part(made, 0, this.step),
+      part(left, this.step),
+      ...others.filter((mark) => mark.kind !== "Guide"),
+    ];
     const branches = tracesOf({ ...this.branches, marks });
     branches.forEach(({ trace }) => (trace.xaxis = "x2"));
 
     const [cells, frames] = this.matrix.marks;
-    const spans = this.groups.filter((rows) => rows.length > 1).map((rows) => [rows[0] - 0.5, rows.at(-1) + 0.5]);
+    const spans = this.groups
+      .filter((rows) => rows.length > 1)
+      .map((rows) => [rows[0] - 0.5, rows.at(-1) + 0.5]);
     const matrix = { ...this.matrix, marks: [cells, { ...frames, x: spans, y: spans }] };
     const layout = layoutOf(matrix, width, zoom);
     layout.xaxis.domain = [0.22, 1];
-    layout.xaxis2 = { ...axisLayout(this.branches, "x", 0.2 * width, width), domain: [0, 0.21], nticks: 3, fixedrange: true };
+    layout.xaxis2 = {
+      ...axisLayout(this.branches, "x", 0.2 * width, width),
+      domain: [0, 0.21],
+      nticks: 3,
+      fixedrange: true,
+    };
     layout.plot_bgcolor = "white";
     const whole = { xref: "x domain", yref: "y domain", x0: 0, x1: 1, y0: 0, y1: 1 };
-    layout.shapes.push({ type: "rect", ...whole, layer: "below", fillcolor: PALE, line: { width: 0 } });
-    const line = guideShapes({ x: this.cut_heights[this.step] ?? NaN, colour: frames.colour, dash: "dashed" });
+    layout.shapes.push({
+      type: "rect",
+      ...whole,
+      layer: "below",
+      fillcolor: PALE,
+      line: { width: 0 },
+    });
+    const line = guideShapes({
+      x: this.cut_heights[this.step] ?? NaN,
+      colour: frames.colour,
+      dash: "dashed",
+    });
     if (this.cut_heights[this.step] !== null) layout.shapes.push({ ...line[0], xref: "x2" });
     return { traces: [...tracesOf(matrix), ...branches], layout };
   }
