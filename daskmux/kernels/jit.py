@@ -32,6 +32,11 @@ def lean_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def subroutine(function: Function) -> Function:
+    """Like `lean_kernel`, for code that only kernels call: it compiles no entry from Python."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+
+
 def inline(function: Function) -> Function:
     """A small helper that is pasted into the kernels that call it."""
     return _compile(function, inline="always")
@@ -46,7 +51,7 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     # Numba names its cache files after the function.
     name = function.__qualname__
     function.__qualname__ = f"{name}-{_cache_tag(Path(function.__code__.co_filename).parent)}"

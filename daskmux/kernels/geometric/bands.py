@@ -1,4 +1,8 @@
-"""One side of a layer in bands of κ, each twice as wide as the last, sorted in linear time."""
+"""One side of a layer in bands of κ, each twice as wide as the last, sorted in linear time.
+
+A counting sort puts the copies of each band into as many equal arcs as the band has copies. Angles
+that are spread evenly are then nearly in order, and an insertion sort finishes.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from daskmux.kernels.arrays import Floats
-from daskmux.kernels.jit import inline, kernel
+from daskmux.kernels.jit import lean_kernel, subroutine
 
 Ints = NDArray[np.int32]
 
@@ -27,25 +31,37 @@ class Bands(NamedTuple):
     """A band's circle is cut into as many cells as it has copies; this is where each begins."""
 
 
-@inline
+@subroutine
 def bits_of(value: float) -> int:
     """A positive float as a whole number, which grows as its logarithm does."""
     return np.float64(value).view(np.int64)  # type: ignore[return-value]
 
 
-@kernel
 def sort_into_bands(turn: Floats, kappa: Floats) -> Bands:
-    n, least = len(turn), np.inf
-    for node in range(n):
-        least = min(least, kappa[node])
-    cell, start = np.empty(n, np.int32), np.zeros(BANDS + 1, np.int64)
+    """The copies of one side, from their angles as fractions of the circle and their κ."""
+    n = len(turn)
+    bands = Bands(
+        node=np.empty(n, np.int32),
+        turn=np.empty(n),
+        inverse_kappa=np.empty(n),
+        start=np.zeros(BANDS + 1, np.int64),
+        least_inverse=np.full(BANDS, np.inf),
+        cell_start=np.zeros(n + 1, np.int32),
+    )
+    _sort(turn, kappa, float(kappa.min(initial=np.inf)), np.empty(n, np.int32), bands)
+    return bands
+
+
+@lean_kernel
+def _sort(turn: Floats, kappa: Floats, least: float, cell: Ints, bands: Bands) -> None:
+    nodes, turns, inverse_kappa, start, least_inverse, cell_start = bands
+    n = len(turn)
     for node in range(n):
         cell[node] = min((bits_of(kappa[node]) - bits_of(least)) >> 52, BANDS - 1)
         start[cell[node] + 1] += 1
     for band in range(BANDS):
         start[band + 1] += start[band]
 
-    least_inverse, cell_start = np.full(BANDS, np.inf), np.zeros(n + 1, np.int32)
     for node in range(n):
         band = cell[node]
         least_inverse[band] = min(least_inverse[band], 1 / kappa[node])
@@ -53,26 +69,16 @@ def sort_into_bands(turn: Floats, kappa: Floats) -> Bands:
         cell_start[cell[node]] += 1
     for place in range(n):
         cell_start[place + 1] += cell_start[place]
-
-    bands = Bands(np.empty(n, np.int32), np.empty(n), np.empty(n), start, least_inverse, cell_start)
     for node in range(n):
         cell_start[cell[node]] -= 1
-        bands.node[cell_start[cell[node]]] = node
-    for place in range(n):
-        bands.turn[place] = turn[bands.node[place]]
+        nodes[cell_start[cell[node]]], turns[cell_start[cell[node]]] = node, turn[node]
+
     for band in range(BANDS):
-        _finish_sort(bands.node, bands.turn, start[band], start[band + 1])
+        for place in range(start[band] + 1, start[band + 1]):
+            hole, node, angle = place, nodes[place], turns[place]
+            while hole > start[band] and turns[hole - 1] > angle:
+                nodes[hole], turns[hole] = nodes[hole - 1], turns[hole - 1]
+                hole -= 1
+            nodes[hole], turns[hole] = node, angle
     for place in range(n):
-        bands.inverse_kappa[place] = 1 / kappa[bands.node[place]]
-    return bands
-
-
-@kernel
-def _finish_sort(nodes: Ints, turns: Floats, first: int, stop: int) -> None:
-    """Insertion sort, which is linear here: only copies in one cell are out of order."""
-    for place in range(first + 1, stop):
-        hole, node, turn = place, nodes[place], turns[place]
-        while hole > first and turns[hole - 1] > turn:
-            nodes[hole], turns[hole] = nodes[hole - 1], turns[hole - 1]
-            hole -= 1
-        nodes[hole], turns[hole] = node, turn
+        inverse_kappa[place] = 1 / kappa[nodes[place]]

@@ -1,5 +1,11 @@
-"""Draw a layer's hidden coordinates, and calibrate its density on them."""
+"""Draw a layer's hidden coordinates, and calibrate its density on them.
 
+Hidden degrees are Pareto, tied by a Gumbel copula, and the out-angle is the in-angle plus a
+truncated normal (Wu, Di and Fan, Front. Phys. 9, 755567, 2021). The density μ is found by Newton's
+method, on a histogram of ln(κ_out κ_in) over all pairs.
+"""
+
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -7,7 +13,7 @@ import numpy as np
 
 from daskmux.kernels.arrays import Floats
 from daskmux.kernels.draws import State, first_state, uniform
-from daskmux.kernels.jit import inline, kernel
+from daskmux.kernels.jit import lean_kernel, subroutine
 
 OUT, IN = 0, 1
 LOG_KAPPA_STEP = 1 / 16
@@ -25,7 +31,8 @@ class LayerLaw(NamedTuple):
     v: float
 
     def kappa_min(self, side: int) -> float:
-        gamma = self.gamma_out if side == OUT else self.gamma_in
+        """The least hidden degree. Long before the product could overflow, it is the mean."""
+        gamma = min(self.gamma_out if side == OUT else self.gamma_in, 1e100)
         return self.mean_degree * (gamma - 2) / (gamma - 1)
 
 
@@ -39,10 +46,17 @@ class Coordinates(NamedTuple):
 
 
 def draw_coordinates(key: int, run: int, n: int, law: LayerLaw) -> Coordinates:
+    """One layer's coordinates, for a key from `draws.key_of`."""
     spread = min(100 / n, 1 / (4 * np.pi)) * (1 / law.g - 1) if law.g else np.inf
     least, gamma = (law.kappa_min(OUT), law.kappa_min(IN)), (law.gamma_out, law.gamma_in)
-    table = _mean_chance_table(law.beta)
-    return Coordinates(*_draw(key, run, n, spread, law.v, least, gamma, law.mean_degree, table))
+    turn, kappa, position = np.empty((2, n)), np.empty((2, n)), np.empty((2, n))
+    _draw(key, run, spread, law.v, least, gamma, turn, kappa, position)
+    grid_points = int(position.max()) + 2
+    pairs = np.zeros(2 * grid_points)
+    _count_pairs(position, np.zeros((2, grid_points)), pairs)
+    widest_span = math.log(n / (2 * least[OUT] * least[IN]))
+    mu = _calibrate(pairs, widest_span, n, law.mean_degree, _mean_chance_table(law.beta))
+    return Coordinates(turn, kappa, mu)
 
 
 def radii(
@@ -53,21 +67,21 @@ def radii(
     return rim - 2 * np.log(kappa_out / least_out), rim - 2 * np.log(kappa_in / least_in)
 
 
-@kernel
+@lean_kernel
 def _draw(
     key: int,
     run: int,
-    n: int,
     spread: float,
     tau: float,
     least: tuple[float, float],
     gamma: tuple[float, float],
-    mean_degree: float,
-    mean_chance: Floats,
-) -> tuple[Floats, Floats, float]:
-    turn, kappa, position = np.empty((2, n)), np.empty((2, n)), np.empty((2, n))
+    turn: Floats,
+    kappa: Floats,
+    position: Floats,
+) -> None:
+    """Fill the last three. A position is that of ln κ on the histogram's grid."""
     state = first_state(key, run)
-    for node in range(n):
+    for node in range(turn.shape[1]):
         state, turn[IN, node] = uniform(state)
         state, shift = _shift(state, spread)
         turn[OUT, node] = turn[IN, node] + shift + 1 - np.floor(turn[IN, node] + shift + 1)
@@ -76,12 +90,9 @@ def _draw(
             excess = -np.log(tails[side]) / (gamma[side] - 1)
             kappa[side, node] = least[side] * np.exp(excess)
             position[side, node] = excess / LOG_KAPPA_STEP
-    widest_span = np.log(n / (2 * least[OUT] * least[IN]))
-    mu = _calibrate(_count_pairs(position), widest_span, n, mean_degree, mean_chance)
-    return turn, kappa, mu
 
 
-@inline
+@subroutine
 def _shift(state: State, spread: float) -> tuple[State, float]:
     """A normal with this spread, cut at half a turn, by rejection from the closer of two laws."""
     while True:
@@ -95,7 +106,7 @@ def _shift(state: State, spread: float) -> tuple[State, float]:
             return state, first - 0.5
 
 
-@inline
+@subroutine
 def _gumbel_tails(state: State, tau: float) -> tuple[State, tuple[float, float]]:
     """1 − u for both members of a pair from the Gumbel copula with Kendall's `tau`."""
     state, first = uniform(state)
@@ -110,13 +121,10 @@ def _gumbel_tails(state: State, tau: float) -> tuple[State, tuple[float, float]]
     return state, (tail_out, -np.expm1(minus_radius * (1 - share) ** (1 - tau)))
 
 
-@kernel
-def _count_pairs(position: Floats) -> Floats:
-    """How many ordered pairs of distinct nodes lie at each grid point of ln(κ_out κ_in)."""
-    size = 2
-    for node in range(position.shape[1]):
-        size = max(size, int(position[OUT, node]) + 2, int(position[IN, node]) + 2)
-    counts, pairs = np.zeros((2, size)), np.zeros(2 * size)
+@lean_kernel
+def _count_pairs(position: Floats, counts: Floats, pairs: Floats) -> None:
+    """Count the ordered pairs of distinct nodes at each grid point of ln(κ_out κ_in)."""
+    size = counts.shape[1]
     for node in range(position.shape[1]):
         # Each copy is shared between the two grid points around it.
         low_out, low_in = int(position[OUT, node]), int(position[IN, node])
@@ -131,7 +139,6 @@ def _count_pairs(position: Floats) -> Floats:
     for point_out in range(size):
         for point_in in range(size):
             pairs[point_out + point_in] += counts[OUT, point_out] * counts[IN, point_in]
-    return pairs
 
 
 @lru_cache(maxsize=32)
@@ -145,7 +152,7 @@ def _mean_chance_table(beta: float) -> Floats:
     return table
 
 
-@kernel
+@lean_kernel
 def _calibrate(
     pairs: Floats, widest_span: float, n: int, mean_degree: float, mean_chance: Floats
 ) -> float:

@@ -3,7 +3,8 @@
 The copies of each side are put in bands of κ, each twice as wide as the last, and sorted by angle.
 Every pair is decided from its end in the higher band, so that the many light copies search few
 bands. A search tries each copy near its angle, and passes over the far ones in geometric skips
-under a bound on their chance, which rejection then corrects.
+under a bound on their chance, which rejection then corrects. The idea is that of Bringmann, Keusch
+and Lengler, Theor. Comput. Sci. 760, 35 (2019).
 """
 
 from functools import lru_cache
@@ -16,7 +17,7 @@ from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.draws import State, first_state, uniform
 from daskmux.kernels.geometric.bands import BANDS, Bands, Ints, bits_of, sort_into_bands
 from daskmux.kernels.geometric.coordinates import IN, OUT, Coordinates
-from daskmux.kernels.jit import inline, kernel
+from daskmux.kernels.jit import lean_kernel, subroutine
 
 Keys = NDArray[np.int64]
 
@@ -27,7 +28,7 @@ LEVELS = 64 * 64
 SKIP_BELOW = 0.05
 
 
-Law = tuple[float, float, float, Floats, Floats]
+EdgeLaw = tuple[float, float, float, Floats, Floats]
 """χ over arc / (κ_out κ_in); β; the χ up to which every pair is tried; and `_chance_tables`."""
 
 
@@ -35,21 +36,20 @@ def draw_edges(key: int, run: int, drawn: Coordinates, beta: float, mean_degree:
     """One layer's edges as source · 2³² + target, in no useful order, with no loop or repeat."""
     n = drawn.turn.shape[1]
     law = (n / drawn.mu, beta, (1 / SKIP_BELOW - 1) ** (1 / beta), *_chance_tables(beta))
+    outs, ins = (sort_into_bands(drawn.turn[side], drawn.kappa[side]) for side in (OUT, IN))
     room = int(1.05 * n * mean_degree) + 1000
     while True:
-        keys = np.empty(room, np.int64)
-        if (count := _search_all(key, run, drawn.turn, drawn.kappa, law, keys)) < room:
+        keys, state, count = np.empty(room, np.int64), first_state(key, run), 0
+        for seekers, shift, others in ((outs, 32, ins), (ins, 0, outs)):
+            state, count = _search(State(state), seekers, shift, others, law, keys, count)
+        if count < room:
             return keys[:count]
         room = count + 1
 
 
-@kernel
 def ends_of(keys: Keys) -> tuple[Ints, Ints]:
     """The sources and the targets."""
-    source, target = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
-    for edge in range(len(keys)):
-        source[edge], target[edge] = keys[edge] >> 32, keys[edge] & 0xFFFFFFFF
-    return source, target
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
 @lru_cache(maxsize=32)
@@ -62,78 +62,68 @@ def _chance_tables(beta: float) -> tuple[Floats, Floats]:
         return chance, -1 / np.log1p(-chance)
 
 
-@inline
+@subroutine
 def _level(chi: float) -> int:
     return as_id(min(max((bits_of(chi) >> LEVEL_SHIFT) - FIRST_LEVEL, 0), LEVELS - 1))
 
 
-@kernel
-def _search_all(key: int, run: int, turn: Floats, kappa: Floats, law: Law, keys: Keys) -> int:
-    outs, ins = sort_into_bands(turn[OUT], kappa[OUT]), sort_into_bands(turn[IN], kappa[IN])
-    state, count = first_state(key, run), as_int(0)
-    for seekers, others, shift in ((outs, ins, 32), (ins, outs, 0)):
-        for high in range(BANDS):
-            # Pairs within one band are left to their source.
-            for low in range(high + (shift > 0)):
-                if seekers.start[high] < seekers.start[high + 1]:
-                    state, count = _search(
-                        state, seekers, high, shift, others, low, law, keys, count
-                    )
-    return count
-
-
-@kernel
+@lean_kernel
 def _search(
-    state: State,
-    seekers: Bands,
-    own_band: int,
-    shift: int,
-    others: Bands,
-    band: int,
-    law: Law,
-    keys: Keys,
-    count: int,
+    state: State, seekers: Bands, shift: int, others: Bands, law: EdgeLaw, keys: Keys, count: int
 ) -> tuple[State, int]:
-    """Decide every pair between two bands. Edges past the room in `keys` are only counted."""
-    first, stop = others.start[band], others.start[band + 1]
-    node, turn = others.node[first:stop], others.turn[first:stop]
-    inverse, cell_start = others.inverse_kappa[first:stop], others.cell_start[first:stop]
-    size = stop - first
-    scale, beta, near, chance, stride = law
-    if size == 0:
-        return state, count
-    for own in range(seekers.start[own_band], seekers.start[own_band + 1]):
-        seeker, here = as_int(seekers.node[own]), seekers.turn[own]
-        reach = scale * seekers.inverse_kappa[own]
-        least_reach = reach * others.least_inverse[band]
-        left, right = _window(cell_start, first, here, near / least_reach)
-        for place in range(left, right):
-            other = _wrap(place, size)
-            state, draw = uniform(state)
-            chi = _arc(turn[other], here) * reach * inverse[other]
-            linked = _is_below(draw, chi, beta, chance) & (node[other] != seeker)
-            count = _note(keys, count, seeker, node[other], shift, linked)
+    """Decide the pairs whose seeker is in the higher band, or within one band is the source.
 
-        # The rest is taken from its two ends by turns, and no copy in it is nearer than both.
-        rest, step = size - (right - left), 0
-        while step < rest:
-            ahead, behind = _wrap(right + (step + 1) // 2, size), _wrap(left - 1 - step // 2, size)
-            level = _level(min(_arc(turn[ahead], here), _arc(turn[behind], here)) * least_reach)
-            state, draw = uniform(state)
-            skip = -np.log(draw) * stride[level]
-            if not skip < rest - step:
-                break
-            step += int(skip)
-            other = _wrap(left - 1 - step // 2 if step & 1 else right + step // 2, size)
-            state, draw = uniform(state)
-            draw, arc, step = draw * chance[level], _arc(turn[other], here), step + 1
-            if draw < chance[_level(arc * least_reach)] and node[other] != seeker:
-                linked = _is_below(draw, arc * reach * inverse[other], beta, chance)
+    `shift` is the seeker's place in a key. Edges past the room in `keys` are only counted.
+    """
+    scale, beta, near, chance, stride = law
+    n_bands = BANDS
+    while n_bands and seekers.start[n_bands - 1] == seekers.start[BANDS]:
+        n_bands -= 1
+    for pair in range(n_bands * n_bands):
+        own_band, band = pair // n_bands, pair % n_bands
+        if band >= own_band + (shift > 0):
+            continue
+        first, stop = others.start[band], others.start[band + 1]
+        node, turn = others.node[first:stop], others.turn[first:stop]
+        inverse, cell_start = others.inverse_kappa[first:stop], others.cell_start[first:stop]
+        size = stop - first
+        if size == 0:
+            continue
+        for own in range(seekers.start[own_band], seekers.start[own_band + 1]):
+            seeker, here = as_int(seekers.node[own]), seekers.turn[own]
+            reach = scale * seekers.inverse_kappa[own]
+            least_reach = reach * others.least_inverse[band]
+            left, right = _window(cell_start, first, here, near / least_reach)
+            for place in range(left, right):
+                other = _wrap(place, size)
+                state, draw = uniform(state)
+                chi = _arc(turn[other], here) * reach * inverse[other]
+                linked = _is_below(draw, chi, beta, chance) & (node[other] != seeker)
                 count = _note(keys, count, seeker, node[other], shift, linked)
+
+            # The rest is taken from its two ends by turns, and no copy in it is nearer than both.
+            rest, step = size - (right - left), 0
+            while step < rest:
+                ahead, behind = (
+                    _wrap(right + (step + 1) // 2, size),
+                    _wrap(left - 1 - step // 2, size),
+                )
+                level = _level(min(_arc(turn[ahead], here), _arc(turn[behind], here)) * least_reach)
+                state, draw = uniform(state)
+                skip = -np.log(draw) * stride[level]
+                if not skip < rest - step:
+                    break
+                step += int(skip)
+                other = _wrap(left - 1 - step // 2 if step & 1 else right + step // 2, size)
+                state, draw = uniform(state)
+                draw, arc, step = draw * chance[level], _arc(turn[other], here), step + 1
+                if draw < chance[_level(arc * least_reach)] and node[other] != seeker:
+                    linked = _is_below(draw, arc * reach * inverse[other], beta, chance)
+                    count = _note(keys, count, seeker, node[other], shift, linked)
     return state, count
 
 
-@inline
+@subroutine
 def _window(cell_start: Ints, first: int, here: float, arc: float) -> tuple[int, int]:
     """The places of all cells within `arc` of an angle. They may run over the band's ends."""
     size = len(cell_start)
@@ -144,18 +134,18 @@ def _window(cell_start: Ints, first: int, here: float, arc: float) -> tuple[int,
     return left, cell_start[_wrap(high, size)] - first + size * (high >= size)
 
 
-@inline
+@subroutine
 def _wrap(place: int, size: int) -> int:
     return as_id(place + size * (place < 0) - size * (place >= size))
 
 
-@inline
+@subroutine
 def _arc(turn: float, other_turn: float) -> float:
     apart = abs(turn - other_turn)
     return min(apart, 1 - apart)
 
 
-@inline
+@subroutine
 def _is_below(draw: float, chi: float, beta: float, chance: Floats) -> bool:
     """Whether `draw` < 1/(1 + χ^β). The table settles nearly every case without the power."""
     level = _level(chi)
@@ -165,7 +155,7 @@ def _is_below(draw: float, chi: float, beta: float, chance: Floats) -> bool:
     return below  # type: ignore[no-any-return]
 
 
-@inline
+@subroutine
 def _note(keys: Keys, count: int, seeker: int, other: int, shift: int, linked: bool) -> int:
     keys[np.uint64(min(count, len(keys) - 1))] = seeker << shift | as_int(other) << 32 - shift
     return count + linked
