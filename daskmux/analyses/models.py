@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from daskmux.analyses.functions import UserFunction
 from daskmux.analyses.sweeps import Check, Sweep, plain
 from daskmux.errors import InputError, whole_number
-from daskmux.network import Multiplex
+from daskmux.network import Label, Multiplex
 from daskmux.runtime.plan import Arrays, Spec
 
 MOST_RUNS = 10**8
@@ -99,6 +99,11 @@ class NetworkModel(ABC):
         """The edges of `sample(seed, run)`. A model may have a quicker way to them."""
         return edges_of(self.sample(seed, run))
 
+    def _labels(self, seed: int) -> tuple[tuple[Label, ...], tuple[Label, ...]]:
+        """The nodes and layers of its networks. By default they are those of the first draw."""
+        net = self.sample(seed)
+        return net.nodes, net.layers
+
     def _size(self) -> NetworkSize:
         """Sets the length of tasks. By default it is that of the first draw."""
         drawn = self._edges(0, 0)
@@ -119,11 +124,11 @@ class FixedNetwork(NetworkModel):
         return self.network
 
     def _spec_entry(self) -> SpecEntry:
-        return SpecEntry({}, self.network.to_arrays(), getattr(self.network, "history", ()))
+        return SpecEntry({}, self.network.to_arrays(), self.network.history)
 
     @classmethod
     def _from_spec(cls, spec: Spec) -> Self:
-        return cls(Multiplex.from_arrays(spec.inputs))
+        return cls(Multiplex.from_arrays(spec.inputs, spec.history))
 
 
 def as_model(subject: object) -> NetworkModel:

@@ -1,8 +1,8 @@
-"""Lists, grids, attack orders and settings files, as the robustness commands take them."""
+"""Lists, grids, files of nodes and settings files, as the robustness commands take them."""
 
 import tomllib
 from collections.abc import Collection, Iterable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from daskmux.errors import InputError, whole_number
@@ -25,6 +25,7 @@ def values_in(name: str, text: str) -> list[Any]:
 
 
 def one_or_more(name: str, text: str) -> Any:
+    """Like `values_in`, but a single value stands alone."""
     values = values_in(name, text)
     return values if len(values) > 1 else values[0]
 
@@ -45,8 +46,10 @@ def assignments(option: str, texts: Iterable[str]) -> dict[str, str]:
 
 def read_settings(path: str, names: Collection[str]) -> dict[str, Any]:
     """A TOML file of parameters, with the swept ones in its table `sweep`."""
+    from daskmux.io.text import read_text
+
     try:
-        settings = _python_names(tomllib.loads(_text(path)))
+        settings = _python_names(tomllib.loads(read_text(path)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     if unknown := sorted(settings.keys() - {*names, "sweep"}):
@@ -62,29 +65,29 @@ def read_settings(path: str, names: Collection[str]) -> dict[str, Any]:
     return settings
 
 
-def read_order(path: str, nodes: "Iterable[Label]") -> "list[Label]":
+def read_nodes(path: str, nodes: "Iterable[Label]") -> "list[Label]":
     """One node's label on each line, bare or quoted as a spreadsheet saves it."""
-    from daskmux.io.text import cells_of
+    from daskmux.io.text import read_text
     from daskmux.network.labels import unknown_label
 
-    known, order = {str(node): node for node in nodes}, []
-    for number, line in enumerate(map(str.strip, _text(path).split("\n")), 1):
-        word = line if line in known else "\t".join(cells_of(line, "\t"))
+    known, found = {str(node): node for node in nodes}, []
+    for number, line in enumerate(map(str.strip, read_text(path).split("\n")), 1):
+        word = line
+        if line not in known and line.startswith('"') and line.endswith('"'):
+            word = line[1:-1].replace('""', '"')
         if word in known:
-            order.append(known[word])
+            found.append(known[word])
         elif word:
             unknown = unknown_label(word, list(known.values()), "node")
             raise InputError(f"{path}, line {number}: {unknown}")
-    return order
+    return found
 
 
-def _text(path: str) -> str:
-    from daskmux.io.limits import WHOLE_BYTES
-    from daskmux.io.sources import Source
-    from daskmux.io.text import blocks
-
-    with ExitStack() as resources:
-        return b"".join(blocks(Source.at(path, resources), WHOLE_BYTES)).decode()
+def layers_named(texts: Iterable[str], layers: "Iterable[Label]") -> "list[Label]":
+    """Each text is one layer's label, or several with commas between them."""
+    known = {str(layer): layer for layer in layers}
+    words = [word for text in texts for word in ([text] if text in known else text.split(","))]
+    return [known.get(word, known.get(word.strip(), word)) for word in words]
 
 
 def _python_names(table: dict[str, Any]) -> dict[str, Any]:

@@ -2,13 +2,19 @@
 
 from daskmux.analyses.record import Analysis, Parameter
 
-CASCADE = Parameter("cascade", "isolation", "isolation, mutual or giant.")
+CASCADE = Parameter("cascade", "isolation", "isolation, mutual, giant or union.")
 CONNECTIVITY = Parameter("connectivity", "strong", "strong or weak.")
 ATTACK = Parameter("attack", "degree", "degree, adaptive or random.")
 COUPLING = Parameter("coupling", 1, "Share of nodes whose failure crosses layers.", float)
 P = Parameter(
     "p", None, "Fractions kept: a,b,c or FIRST:LAST:COUNT.  [default: 1:0:101]", metavar="VALUES"
 )
+ABSENT = Parameter(
+    "absent", "fails", "A node with no edge in a layer fails there, or is exempt from it."
+)
+NEEDS = Parameter("needs", "any", "A node needs any of its supports, or all.")
+CUMULATIVE = Parameter("cumulative", False, "Under giant, let failures accumulate.")
+BY_LAYER = Parameter("by_layer", False, "Store each layer's own curve under any rule.")
 RUN_COUNT = Parameter("runs", 100, "Runs at each point; more extend a store.")
 SEED = Parameter("seed", 0, "Seed of all draws.")
 
@@ -25,17 +31,29 @@ LAYER_PARAMETERS = (MEAN_DEGREE, GAMMA_OUT, GAMMA_IN, BETA, G, V)
 
 ROBUSTNESS = Analysis(
     name="robustness",
-    version=1,
+    version=2,
     purpose="Attack a network, and find where it collapses.\n\nWithout FILE, each run draws a "
     "network from the geometric model, and --layers is their number.",
     module=f"{__name__}.collapse",
-    parameters=(CASCADE, CONNECTIVITY, ATTACK, COUPLING, P, RUN_COUNT, SEED),
+    parameters=(
+        CASCADE,
+        CONNECTIVITY,
+        ATTACK,
+        COUPLING,
+        ABSENT,
+        NEEDS,
+        CUMULATIVE,
+        BY_LAYER,
+        P,
+        RUN_COUNT,
+        SEED,
+    ),
     takes_network=False,
     figures="gallery:of_attacks",
 )
 RESHUFFLE_TEST = Analysis(
     name="reshuffle_test",
-    version=1,
+    version=2,
     purpose="Test whether a network is more fragile than its reshuffles.",
     module=f"{__name__}.reshuffle",
     parameters=ROBUSTNESS.parameters,

@@ -1,58 +1,133 @@
 """How a multiplex collapses under attack, over many runs and any sweep of parameters."""
 
-from typing import Unpack
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Unpack
 
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from daskmux.analyses.docstrings import with_run_options
 from daskmux.analyses.robustness import (
+    ABSENT,
     ATTACK,
+    BY_LAYER,
     CASCADE,
     CONNECTIVITY,
     COUPLING,
+    CUMULATIVE,
+    NEEDS,
     ROBUSTNESS,
     RUN_COUNT,
     SEED,
 )
+from daskmux.analyses.robustness.methods import recipe_call
+from daskmux.analyses.robustness.orders import AttackOrder
 from daskmux.analyses.robustness.plan import plan
-from daskmux.analyses.robustness.settings import Attack, Subject, Sweep, ensemble_spec
+from daskmux.analyses.robustness.runs import AttackJob
+from daskmux.analyses.robustness.settings import Subject, attack_spec, require_giant
 from daskmux.analyses.robustness.summary import summarize
+from daskmux.analyses.sweeps import Sweep, SweptValues
+from daskmux.network import Label
 from daskmux.runtime.runner import RunOptions, execute
 
-__all__ = ["plan", "robustness", "summarize"]
+if TYPE_CHECKING:
+    from daskmux.analyses.robustness.settings import DependencyTable
+
+__all__ = ["plan", "recipe_call", "robustness", "summarize"]
 
 
+@with_run_options
 def robustness(
     net: Subject,
     *,
     cascade: str = CASCADE.default,
     connectivity: str = CONNECTIVITY.default,
-    attack: Attack = ATTACK.default,
+    attack: AttackOrder = ATTACK.default,
     coupling: float = COUPLING.default,
+    absent: str = ABSENT.default,
+    dependencies: "DependencyTable | None" = None,
+    needs: str = NEEDS.default,
+    attacked_layers: Iterable[Label] | None = None,
+    protected: Iterable[Label] | None = None,
+    cumulative: bool = CUMULATIVE.default,
+    by_layer: bool = BY_LAYER.default,
     p: ArrayLike | None = None,
     runs: int = RUN_COUNT.default,
     seed: int = SEED.default,
-    sweep: Sweep | None = None,
+    sweep: SweptValues | None = None,
     **run: Unpack[RunOptions],
 ) -> xr.Dataset:
-    """Attack a network, a `GeometricModel` or a `Reshuffled` network, and measure what is left.
+    """Attack a network, let the failures cascade, and measure what is left.
 
-    `cascade` is "isolation", "mutual" or "giant", and `connectivity` "strong" or "weak". `attack`
-    is "degree", "adaptive", "random" or a sequence of node labels. `coupling` is the fraction of
-    nodes whose failure crosses layers. `p` holds the fractions of nodes kept, by default 101 from
-    1 to 0. `sweep` maps any of those four parameters, or of a model's, to a list of values, and
-    each becomes a dimension of the result.
+    Parameters
+    ----------
+    net : Multiplex or model
+        A network, or a `GeometricModel`, `Reshuffled`, `Embedded` or `Model`, which draws one for
+        each run. A network that has no giant component before the attack is refused.
+    cascade : {"isolation", "mutual", "giant", "union"}, default "isolation"
+        Under "isolation" a node fails where it has no edge left, and under "giant" where it is
+        outside the layer's largest component. Under "mutual" a component must be connected in
+        every layer, and under "union" its paths may use any layer.
+    connectivity : {"strong", "weak"}, default "strong"
+        Whether paths follow the edges' direction.
+    attack : str, list of nodes or function, default "degree"
+        "degree", "adaptive", "random", the nodes in order, or ``my_order(net, rng)``, which
+        returns them.
+    coupling : float, default 1
+        The fraction of nodes whose failure in one layer is a failure in all.
+    absent : {"fails", "exempt"}, default "fails"
+        With "exempt", a node exists only in the layers where it has an edge, and a layer's sizes
+        are fractions of its own nodes. Dependencies and "union" imply that.
+    dependencies : DataFrame, path or "interlayer", optional
+        Rows of node, layer, needs_node and needs_layer, in place of `coupling`. With "interlayer",
+        the target of each edge between layers needs its source.
+    needs : {"any", "all"}, default "any"
+        Which of its supports a node needs.
+    attacked_layers : list of layers, optional
+        Attack only in these. `p` then counts their nodes.
+    protected : list of nodes, optional
+        These are never attacked, but can fail in a cascade.
+    cumulative : bool, default False
+        Under "giant", attack one node at a time and let failures accumulate, as "adaptive" always
+        does. Otherwise each `p` starts from the intact network.
+    by_layer : bool, default False
+        Store ``layer_largest`` also where no node is exempt and all layers are attacked.
+    p : list of float, optional
+        The kept fractions at which the curves are stored. The default is 101 from 1 to 0.
+    runs : int, default 100
+        The runs at each point of the sweep. More extend a store.
+    seed : int, default 0
+        The seed of all draws.
+    sweep : mapping, optional
+        For any of cascade, connectivity, attack, coupling, absent, needs and the model's
+        parameters, a list of values or a mapping that names them. Each becomes a dimension.
+    {run_options}
+
+    Returns
+    -------
+    xarray.Dataset
+        - ``largest`` and ``second(..., run, p)``: the two largest components, as fractions.
+        - ``layer_largest(..., run, layer, p)``: each layer's own largest component.
+        - ``pc(..., run)``: the smallest kept fraction with a component of over √N nodes.
+        - ``pc_peak(..., run)``: the kept fraction at which ``second`` peaks.
+        - ``area(..., run)``: the integral of ``largest`` over p.
+        - each of those with ``_mean``, ``_low`` and ``_high``: its mean and 95% interval.
+        - ``pc_skipped``, ``pc_peak_skipped`` and ``n_no_giant``: the runs without ``pc``, without a
+          peak, and without a giant component before the attack.
+
+    Examples
+    --------
+    Of 16 nodes that are all linked, five are the fewest that exceed √16.
+
+    >>> import numpy as np
+    >>> import daskmux as dm
+    >>> net = dm.Multiplex.from_matrices([1 - np.eye(16)])
+    >>> float(dm.robustness(net, runs=2).pc_mean * 16)
+    5.0
     """
-    spec = ensemble_spec(
-        ROBUSTNESS,
-        net,
-        cascade=cascade,
-        connectivity=connectivity,
-        attack=attack,
-        coupling=coupling,
-        p=p,
-        runs=runs,
-        seed=seed,
-        sweep=sweep,
-    )
-    return execute(plan(spec), **run)
+    options = {name: value for name, value in locals().items() if name not in ("net", "run")}
+    spec = attack_spec(ROBUSTNESS, net, options)
+    job = AttackJob.of(spec)
+    planned = plan(spec, job)
+    require_giant(job, Sweep.of(spec.parameters))
+    return execute(planned, **run)

@@ -141,10 +141,14 @@ class GeometricModel(NetworkModel):
         100
         """
         self._require_memory()
-        _, offsets, source, target, _ = self._edges(*checked_draw(seed, run), ordered=True)
-        labels = tuple(range(self.n)), tuple(range(self.layers))
-        directed, weight = (True,) * self.layers, np.ones(len(source))
-        return Multiplex(*labels, directed, offsets, source, target, weight)
+        seed, run = checked_draw(seed, run)
+        _, offsets, source, target, directed = self._edges(seed, run, ordered=True)
+        net = Multiplex(
+            *self._labels(seed), directed, offsets, source, target, np.ones(len(source))
+        )
+        settings = {name: plain(np.array(value)) for name, value in asdict(self).items()}
+        draw = {"seed": seed, "run": run}
+        return net.with_origin("GeometricModel", settings).with_step("sample", draw)
 
     def coordinates(self, seed: int = 0, run: int = 0) -> xr.Dataset:
         """Give the hidden coordinates of a drawn network, named as `embed` names them.
@@ -197,6 +201,9 @@ class GeometricModel(NetworkModel):
         if isinstance(value, str) or not np.iterable(value):
             return real_number(name, value) + 0.0
         return [real_number(name, one) + 0.0 for one in as_list(name, value, MOST_POINTS)]
+
+    def _labels(self, seed: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        return tuple(range(self.n)), tuple(range(self.layers))
 
     def _size(self) -> NetworkSize:
         return NetworkSize(self.n, self.layers, self.n_edges)

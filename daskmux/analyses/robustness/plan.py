@@ -1,170 +1,136 @@
-"""The variables and stages of an ensemble of attacks."""
+"""The variables and stages of a job of attacks."""
 
-import itertools
 import math
-from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.analyses.robustness.means import (
-    CURVES,
-    SCALARS,
-    measure_block,
-    merge_blocks,
-    n_measures,
-)
-from daskmux.analyses.robustness.runs import Ensemble, cost_of, run_spans, runs_per_chunk, simulate
-from daskmux.analyses.robustness.settings import (
-    Point,
-    axes_of,
-    points_of,
-    sweep_labels,
-)
-from daskmux.errors import InputError
+from daskmux.analyses.means import CHUNKS_PER_TASK, SECONDS_PER_CHUNK, Means, Measure
+from daskmux.analyses.robustness.runs import THRESHOLDS, AttackJob, simulate
+from daskmux.analyses.robustness.tasks import attack_tasks
+from daskmux.analyses.sweeps import Sweep
 from daskmux.network import Multiplex
+from daskmux.network.labels import label_array
 from daskmux.network.reciprocity import RECIPROCITY, reciprocity
 from daskmux.runtime.plan import RUN, Arrays, Plan, Region, Spec, Stage, Task, Variable, spans
-from daskmux.runtime.steps import slices
 
-MOST_CHUNKS = 2_000_000
-CHUNKS_PER_MEASURE, POINTS_PER_MERGE = 256, 64
-SECONDS_PER_CHUNK = 3e-4
-KINDS = {
-    "mean": "mean over runs of {}",
-    "low": "lower end of the 95% interval for the mean of {}",
-    "high": "upper end of the 95% interval for the mean of {}",
+MEANINGS = {
+    "largest": "size of the largest component, as a fraction of the nodes",
+    "second": "size of the second component, as a fraction of the nodes",
+    "layer_largest": "size of the layer's largest component, as a fraction of its nodes",
+    "pc": "smallest p at which the largest component exceeds √N nodes, or 1 if it never does",
+    "pc_peak": "largest p at which the second component peaks",
+    "area": "integral of the largest component over p",
+    "n_no_giant": "runs without a giant component before the attack, which count with pc = 1",
 }
-COUNTS = {
-    "pc_peak_skipped": "runs without a peak, which the mean of pc_peak leaves out",
-    "n_no_giant": "runs without a giant component at any p, which count with pc = 1",
-}
+FRACTION = (0, 1)
 
 
-def plan(spec: Spec) -> Plan:
-    ensemble, axes, runs = Ensemble.of(spec), axes_of(spec.parameters), spec.parameters["runs"]
-    points, n_p = list(points_of(spec.parameters)), len(ensemble.p)
-    shape = {name: len(values) for name, values in axes.items()}
-    chunk, attacks = _attack_tasks(ensemble, points, shape, runs)
-    # The blocks' borders depend on nothing but the grid, so neither does the rounding of a mean.
-    blocks = spans(runs, block := max(1, min(4096, 2**19 // n_p)))
-    sizes = np.reshape([ensemble.size(point)[0] for point in points], tuple(shape.values()))
-    measures = _measure_tasks(shape, sizes, blocks, chunk)
-    merged = tile_of(shape, POINTS_PER_MERGE)
-    seconds = SECONDS_PER_CHUNK * (len(blocks) * math.prod(merged.values()) + 20)
-    merges = [Task(at, at, (runs,), seconds) for at in tiles(shape, merged)]
+def plan(spec: Spec, job: AttackJob | None = None) -> Plan:
+    """Attack, list each run's thresholds, and average. `job` is that of `spec`, if it exists."""
+    job, sweep, runs = job or AttackJob.of(spec), Sweep.of(spec.parameters), spec.parameters["runs"]
+    dims: dict[str, Any] = {**sweep.coords, "p": job.p, "threshold": len(THRESHOLDS)}
+    curves = dict.fromkeys(("largest", "second"), Measure({"p": len(job.p)}, FRACTION))
+    if spec.parameters.get("by_layer"):
+        dims["layer"] = _layer_labels(job, sweep)
+        curves["layer_largest"] = Measure({"layer": len(dims["layer"]), "p": len(job.p)}, FRACTION)
+    scalars = {name: Measure({}, FRACTION, name != "area") for name in ("pc", "pc_peak", "area")}
+    means = Means(sweep, runs, curves | scalars)
+    chunk, attacks = attack_tasks(job, sweep, runs, max(curve.cells for curve in curves.values()))
 
-    averages = _averages(tuple(axes), merged)
-    variables = _by_run(tuple(axes), chunk, block) | averages
-    stages = [
-        Stage("attack", simulate, (*CURVES,), tasks=attacks),
-        Stage("measure", measure_block, (*SCALARS, "moments"), (*CURVES,), measures),
-        Stage("average", merge_blocks, (*averages,), ("moments",), merges),
-    ]
-    dims: dict[str, Any] = {name: sweep_labels(values) for name, values in axes.items()}
-    dims |= {RUN: np.arange(runs), "p": ensemble.p}
-    dims |= {"block": len(blocks), "moment": 3, "measure": n_measures(n_p)}
-    if any(point.reshuffled for point in points):
-        dims["layer"] = spec.inputs["layers"]
-        variables["reciprocity"] = Variable(("layer",), float, RECIPROCITY)
-        shares = reciprocity(Multiplex.from_arrays(spec.inputs))
-        stages.append(Stage("reciprocity", _keep, ("reciprocity",), tasks=[Task(args=(shares,))]))
-    return Plan(spec, dims, variables, stages, ensemble, _attrs(spec))
-
-
-def _attack_tasks(
-    ensemble: Ensemble, points: list[Point], shape: Mapping[str, int], runs: int
-) -> tuple[int, list[Task]]:
-    """The runs in a chunk of curves, and the tasks that fill those chunks."""
-    costs = [cost_of(ensemble, point) for point in points]
-    chunk = runs_per_chunk(max(cost.seconds for cost in costs), len(ensemble.p))
-    if len(points) * -(-runs // chunk) > MOST_CHUNKS:
-        raise InputError(
-            f"{len(points) * runs:,} runs of this size need more than {MOST_CHUNKS:,} chunks. "
-            "Ask for fewer runs, or split the sweep."
-        )
-    return chunk, [
-        Task({**at, RUN: span}, {}, (point,), cost.seconds * len(span), cost.memory)
-        for at, point, cost in zip(tiles(shape, tile_of(shape, 1)), points, costs, strict=True)
-        for span in run_spans(runs, chunk, cost.seconds)
-    ]
-
-
-def _measure_tasks(
-    shape: Mapping[str, int], sizes: NDArray[Any], blocks: list[range], chunk: int
-) -> list[Task]:
-    """One block of runs each, at as many points as keep the task short."""
-    chunks = len(CURVES) * -(-len(blocks[0]) // chunk) + len(SCALARS) + 1
-    tile = tile_of(shape, max(1, CHUNKS_PER_MEASURE // chunks))
-    seconds = SECONDS_PER_CHUNK * chunks * math.prod(tile.values())
-    return [
-        Task(
-            {**at, RUN: runs, "block": range(k, k + 1)},
-            {**at, RUN: runs},
-            (_part(sizes, at),),
-            seconds,
-        )
-        for at in tiles(shape, tile)
-        for k, runs in enumerate(blocks)
-    ]
-
-
-def tile_of(shape: Mapping[str, int], most: int) -> dict[str, int]:
-    """The lengths of a tile of at most so many points of a sweep."""
-    tile = {}
-    for name, size in reversed(list(shape.items())):
-        tile[name] = min(size, most)
-        most //= tile[name]
-    return tile
-
-
-def tiles(shape: Mapping[str, int], tile: Mapping[str, int]) -> Iterator[Region]:
-    for ranges in itertools.product(*(spans(size, tile[name]) for name, size in shape.items())):
-        yield dict(zip(shape, ranges, strict=True))
-
-
-def _part(values: NDArray[Any], region: Region) -> NDArray[Any]:
-    return np.asarray(values[slices(tuple(region.values()))])
-
-
-def _by_run(swept: tuple[str, ...], chunk: int, block: int) -> dict[str, Variable]:
-    point = dict.fromkeys(swept, 1)
+    swept, by_chunk = tuple(sweep.values), sweep.tile(1) | {RUN: chunk}
+    by_block = by_chunk | {RUN: means.runs_per_block}
     variables = {
-        name: Variable((*swept, RUN, "p"), float, meaning, chunks=point | {RUN: chunk})
-        for name, meaning in CURVES.items()
+        name: Variable(
+            (*swept, RUN, *measure.shape),
+            float,
+            MEANINGS[name],
+            chunks=by_chunk if name in curves else by_block,
+        )
+        for name, measure in means.measures.items()
     }
-    for name, meaning in SCALARS.items():
-        variables[name] = Variable((*swept, RUN), float, meaning, chunks=point | {RUN: block})
-    variables["moments"] = Variable(
-        (*swept, "block", "moment", "measure"),
-        float,
-        "count, mean and squared deviations over a block of runs",
-        chunks=point | {"block": 1},
-        internal=True,
+    variables["thresholds"] = Variable(
+        (*swept, RUN, "threshold"), float, ", ".join(THRESHOLDS), chunks=by_chunk, internal=True
     )
-    return variables
+    variables["no_giant"] = Variable(
+        (*swept, RUN), np.int8, "1 without a giant component", chunks=by_block, internal=True
+    )
+    tile = sweep.tile(64)
+    variables["n_no_giant"] = Variable(swept, np.int64, MEANINGS["n_no_giant"], chunks=tile)
+    counting = [Task(at, at) for at in sweep.regions(tile)]
+    stages = [
+        Stage("attack", simulate, (*curves, "thresholds"), tasks=attacks),
+        Stage("thresholds", _unpack, THRESHOLDS, ("thresholds",), _unpacking_tasks(means, chunk)),
+        Stage("count", _count_without_giant, ("n_no_giant",), ("no_giant",), counting),
+        *means.stages(chunk),
+    ]
+    dims |= {RUN: np.arange(runs), **means.dims}
+    found = Plan(spec, dims, variables | means.variables, stages, job, _attrs(spec, job, sweep))
+    if "reshuffled" in job.models and spec.parameters.get("by", "targets") == "targets":
+        return _with_reciprocity(found, Multiplex.from_arrays(spec.inputs))
+    return found
 
 
-def _averages(swept: tuple[str, ...], chunks: Mapping[str, int]) -> dict[str, Variable]:
-    variables = {}
-    for name, (kind, meaning) in itertools.product(CURVES | SCALARS, KINDS.items()):
-        dims = (*swept, "p") if name in CURVES else swept
-        variables[f"{name}_{kind}"] = Variable(dims, float, meaning.format(name), chunks=chunks)
-    for name, meaning in COUNTS.items():
-        variables[name] = Variable(swept, np.int64, meaning, chunks=chunks)
-    return variables
+def _layer_labels(job: AttackJob, sweep: Sweep) -> NDArray[Any]:
+    """Those of the first point, or of the point with most layers if their number is swept."""
+    point = next(sweep.points())
+    if "layers" in point:
+        point["layers"] = max(sweep.values["layers"])
+    return label_array(job.model(point)._labels(job.parameters["seed"])[1])
 
 
-def _attrs(spec: Spec) -> dict[str, Any]:
-    if "nodes" not in spec.inputs:
-        return {}
-    layers = spec.inputs["layers"]
-    attrs: dict[str, Any] = {"n_nodes": len(spec.inputs["nodes"]), "n_layers": len(layers)}
-    if empty := layers[np.diff(spec.inputs["offsets"]) == 0].tolist():
-        attrs["empty_layers"] = empty
-    return attrs
+def _unpacking_tasks(means: Means, runs_per_chunk: int) -> list[Task]:
+    """An attack stores its thresholds in one object, and these put each in large chunks."""
+    blocks = spans(means.runs, means.runs_per_block)
+    chunks = -(-len(blocks[0]) // runs_per_chunk) + len(THRESHOLDS)
+    tile = means.sweep.tile(CHUNKS_PER_TASK // chunks)
+    seconds = SECONDS_PER_CHUNK * chunks * math.prod(tile.values())
+    regions = [{**at, RUN: runs} for at in means.sweep.regions(tile) for runs in blocks]
+    return [Task(region, region, seconds=seconds) for region in regions]
 
 
-def _keep(ensemble: Ensemble, region: Region, inputs: Arrays, shares: NDArray[Any]) -> Arrays:
+def _unpack(job: AttackJob, region: Region, inputs: Arrays) -> Arrays:
+    return {name: inputs["thresholds"][..., column] for column, name in enumerate(THRESHOLDS)}
+
+
+def _count_without_giant(job: AttackJob, region: Region, inputs: Arrays) -> Arrays:
+    return {"n_no_giant": inputs["no_giant"].sum(axis=-1)}
+
+
+def _with_reciprocity(found: Plan, net: Multiplex) -> Plan:
+    task = Task(args=(reciprocity(net),))
+    return replace(
+        found,
+        dims={**found.dims, "layer": label_array(net.layers)},
+        variables={**found.variables, "reciprocity": Variable(("layer",), float, RECIPROCITY)},
+        stages=[*found.stages, Stage("reciprocity", _keep, ("reciprocity",), tasks=[task])],
+    )
+
+
+def _keep(job: AttackJob, region: Region, inputs: Arrays, shares: NDArray[Any]) -> Arrays:
     return {"reciprocity": shares}
+
+
+def _attrs(spec: Spec, job: AttackJob, sweep: Sweep) -> dict[str, Any]:
+    """Facts about a user's network, for the summary."""
+    point = next(sweep.points())
+    model = job.model(point)
+    attrs: dict[str, Any] = {}
+    if "protected" in job.inputs:
+        attrs["n_protected"] = len(job.inputs["protected"])
+    if not hasattr(model, "network"):
+        return attrs
+    net: Multiplex = model.network
+    attrs |= {"n_nodes": len(net.nodes), "n_layers": len(net.layers)}
+    without_edges = np.diff(net.without_loops().offsets) == 0
+    if empty := label_array(net.layers)[without_edges].tolist():
+        attrs["empty_layers"] = empty
+    if spec.parameters.get("dependencies"):
+        attacked = job.network(model, job.rule(point), 0)
+        rows, present = attacked.dependency_rows, attacked.dependencies.present
+        exists = present.reshape(len(net.layers), -1)[rows[:, 1::2], rows[:, ::2]].all(axis=1)
+        attrs |= {"n_dependencies": len(rows), "n_absent_dependencies": int((~exists).sum())}
+        attrs["n_interlayer"] = net.interlayer_edges.n_edges
+    return attrs

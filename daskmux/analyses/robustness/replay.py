@@ -1,26 +1,25 @@
-"""One run of an ensemble again: its network, its attack order and its coupled nodes."""
+"""One run of a job again: its network, its order, and what became of each node."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 
+from daskmux.analyses.functions import is_reference
 from daskmux.analyses.models import MOST_RUNS
 from daskmux.analyses.results import stored_spec
 from daskmux.analyses.robustness import ROBUSTNESS
-from daskmux.analyses.robustness.runs import Ensemble
-from daskmux.analyses.robustness.settings import (
-    Point,
-    Subject,
-    as_text,
-    axes_of,
-    ensemble_spec,
-    points_of,
-    sweep_labels,
-)
-from daskmux.errors import InputError, whole_number
-from daskmux.kernels.cascades.runs import draw_reshuffle
+from daskmux.analyses.robustness.dependencies import table_of_rows
+from daskmux.analyses.robustness.fates import Fates
+from daskmux.analyses.robustness.orders import CumulativeOrder
+from daskmux.analyses.robustness.runs import AttackJob, Point
+from daskmux.analyses.robustness.settings import Subject, attack_spec
+from daskmux.analyses.sweeps import Sweep
+from daskmux.errors import InputError, real_number, whole_number
+from daskmux.kernels.cascades.rules import attacked_at
 from daskmux.network import Label, Multiplex
 from daskmux.network.labels import listed
 from daskmux.runtime.plan import Spec
@@ -28,64 +27,128 @@ from daskmux.runtime.plan import Spec
 
 @dataclass(frozen=True, repr=False)
 class Replay:
-    """What one run drew."""
+    """What happened in one run. `replay` makes it."""
 
     network: Multiplex
-    """The network that was attacked, without weights or self loops."""
+    """The network that was attacked."""
     order: tuple[Label, ...]
-    """Every node, from the first attacked to the last."""
+    """The attacked nodes, first to last. As the `attack` on `network`, it repeats the run."""
     coupled: tuple[Label, ...]
-    """The nodes whose failure crosses layers."""
+    """The nodes whose failure in one layer is a failure in all."""
+    pc: float = field(compare=False)
+    area: float = field(compare=False)
+    _fates: Fates = field(compare=False)
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """When each node failed in each of its layers, as nodes were attacked one at a time.
+
+        The columns are node, layer, p and attacks (when), step (of that attack's cascade, in which
+        the attacked node has 0) and cause. A node that never fails has no values.
+        """
+        return self._fates.of_whole_attack()
+
+    @property
+    def dependencies(self) -> pd.DataFrame:
+        """The rows of node, layer, needs_node and needs_layer that the run had."""
+        return table_of_rows(self._fates.attacked.dependency_rows, self.network)
+
+    def at(self, p: float) -> pd.DataFrame:
+        """The state of each node in each of its layers, when the fraction `p` is kept.
+
+        The columns are node, layer, state and step. A survivor is "connected" to the largest
+        component or "cut off" from it. Any other state is the cause of a failure: "attacked",
+        "dependency", "isolated" or "disconnected".
+        """
+        targets = self._fates.attacked.n_targets
+        attacks = int(attacked_at(targets, real_number("p", p, 0, 1)))
+        if attacks > len(self.order):
+            raise InputError(f"This attack ends at p = {self.least_p:.6g}; got p = {p:g}.")
+        return self._fates.after(attacks)
+
+    def survivors(self, p: float) -> pd.DataFrame:
+        """The node and layer of all that have not failed when the fraction `p` is kept."""
+        states = self.at(p)
+        alive = states["state"].isin(["connected", "cut off"])
+        return states.loc[alive, ["node", "layer"]].reset_index(drop=True)
+
+    @property
+    def least_p(self) -> float:
+        """The fraction that is kept at the end of the attack."""
+        return 1 - len(self.order) / self._fates.attacked.n_targets
 
     def __repr__(self) -> str:
-        return f"<Replay>\norder: {listed(self.order)}\ncoupled: {listed(self.coupled)}"
+        return (
+            f"<Replay with pc = {self.pc:.4g}>\n"
+            f"order: {listed(self.order)}\ncoupled: {listed(self.coupled)}"
+        )
 
 
 def replay(source: Subject | str | os.PathLike[str], run: int = 0, **parameters: Any) -> Replay:
-    """Draw one run of `robustness` or `reshuffle_test` again.
+    """Make one run of `robustness` or `reshuffle_test` again, and tell what happened in it.
 
-    Give the job's store, with a label for each swept parameter: `replay("a.zarr", 3, g=0.5)`. Or
-    give what `robustness` was given, without a sweep: `replay(net, 3, attack="random", seed=1)`.
+    Parameters
+    ----------
+    source : str, path, Multiplex or model
+        The job's store, or the network or model that was attacked.
+    run : int, default 0
+        The run's index.
+    **parameters
+        With a store, a label for each swept parameter. Otherwise the keywords that `robustness`
+        was given, without a sweep.
+
+    Returns
+    -------
+    Replay
+        - ``network``, ``order``, ``coupled`` and ``dependencies``: what the run drew or was given.
+        - ``pc`` and ``area``: its result.
+        - ``failures``: a table of when each node failed, in which step of the cascade, and why.
+        - ``at(p)`` and ``survivors(p)``: tables of every node's state, and of those that live.
+
+    Examples
+    --------
+    Without its centre, a star's other nodes are isolated.
+
+    >>> import daskmux as dm
+    >>> edges = [0, 0, 0], [0, 0, 0], [1, 2, 3]
+    >>> star = dm.Multiplex.from_edges(*edges, nodes=4, layers=1, directed=False)
+    >>> dm.replay(star).failures.cause.tolist()
+    ['attacked', 'isolated', 'isolated', 'isolated']
     """
     if spec := stored_spec(source):
         if spec.analysis not in ("robustness", "reshuffle_test"):
             raise InputError(f"This store holds a job of {spec.analysis}, which attacks nothing.")
         run = whole_number("run", run, 0, spec.parameters["runs"] - 1)
-        return _draw(spec, _point_at(spec, parameters), run)
-    spec = ensemble_spec(ROBUSTNESS, cast(Subject, source), **parameters)
-    return _draw(spec, _point_at(spec, {}), whole_number("run", run, 0, MOST_RUNS))
+        return _replay(spec, Sweep.of(spec.parameters).point_labelled(parameters), run)
+    spec = attack_spec(ROBUSTNESS, cast(Subject, source), parameters)
+    point = Sweep.of(spec.parameters).point_labelled({})
+    return _replay(spec, point, whole_number("run", run, 0, MOST_RUNS))
 
 
-def _point_at(spec: Spec, labels: dict[str, Any]) -> Point:
-    axes = axes_of(spec.parameters)
-    if unswept := labels.keys() - axes.keys():
-        raise InputError(f"This job does not sweep {listed(sorted(unswept))}.")
-    chosen = {}
-    for name, values in axes.items():
-        known = sweep_labels(values).tolist()
-        wanted = labels.get(name, known[0] if len(known) == 1 else None)
-        spellings = (wanted if np.isscalar(wanted) else None, as_text(wanted))
-        matches = [value for value, label in zip(values, known, strict=True) if label in spellings]
-        if not matches:
-            raise InputError(
-                f"This job sweeps {name}. Choose with {name}=... (--at {name}=...) "
-                f"one of {listed(known)}."
-            )
-        chosen[name] = matches[0]
-    return next(points_of({**spec.parameters, **chosen, "sweep": []}))
+def _replay(spec: Spec, point: Point, run: int) -> Replay:
+    # Only this point's function is needed, so the others of a sweep may be missing.
+    parameters = Sweep({name: [value] for name, value in point.items()}).added_to(spec.parameters)
+    values = {**spec.parameters, **point}
+    if not spec.functions and (is_reference(values["attack"]) or values["network"] == "function"):
+        raise InputError(
+            "This run calls your own function, and a store keeps no code. Give dm.replay the "
+            "network or model, the run, and the arguments that the job had."
+        )
+    job = AttackJob.of(replace(spec, parameters=parameters))
+    model = job.model(point)
+    attacked = job.network(model, job.rule(point), run)
+    net = model.sample(spec.parameters["seed"], run) if attacked.whole is None else attacked.whole
+    scenario = job.scenario(attacked, run)
+    result = job.measure(attacked, scenario)
+    taken = scenario.attack._replace(order=result.order, adaptive=False)
 
-
-def _draw(spec: Spec, point: Point, run: int) -> Replay:
-    ensemble = Ensemble.of(spec)
-    if point.model:
-        net = point.model.sample(ensemble.seed, run)
-    else:
-        net = Multiplex.from_arrays(spec.inputs)
-    if point.reshuffled:
-        layer, source, target, _ = net.rows()
-        target = draw_reshuffle(ensemble.seed, run, len(net.nodes))[target]
-        labels: dict[str, Any] = {"nodes": net.nodes, "layers": net.layers}
-        net = Multiplex.from_edges(layer, source, target, **labels, directed=True).without_loops()
-    drawn = ensemble.attack(ensemble.graph(point, run), point, np.zeros(1, np.int64), run)
-    order, coupled = drawn.order.tolist(), np.flatnonzero(drawn.coupled).tolist()
-    return Replay(net, *(tuple(net.nodes[at] for at in nodes) for nodes in (order, coupled)))
+    order, coupled = (
+        tuple(net.nodes[at] for at in positions.tolist())
+        for positions in (result.order, np.flatnonzero(scenario.coupled))
+    )
+    if attacked.rule.cascade == "giant" and attacked.rule.accumulates:
+        order = CumulativeOrder(order)
+    pc, _, area, _ = map(float, result.thresholds)
+    return Replay(
+        net, order, coupled, pc, area, Fates(net, attacked, scenario._replace(attack=taken))
+    )

@@ -1,130 +1,145 @@
 """Whether a network is more fragile than its reshuffles."""
 
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import xarray as xr
-from numpy.typing import ArrayLike
 
+from daskmux.analyses.docstrings import with_run_options
+from daskmux.analyses.layers.nulls import Reshuffled
 from daskmux.analyses.results import parameters_of
-from daskmux.analyses.robustness import (
-    ATTACK,
-    CASCADE,
-    CONNECTIVITY,
-    COUPLING,
-    RESHUFFLE_TEST,
-    RUN_COUNT,
-    SEED,
-)
-from daskmux.analyses.robustness import plan as ensemble_plan
-from daskmux.analyses.robustness import summary as words
-from daskmux.analyses.robustness.settings import Attack, Reshuffled, Sweep, axes_of, ensemble_spec
+from daskmux.analyses.robustness import RESHUFFLE_TEST, summary
+from daskmux.analyses.robustness.methods import citations, method, recipe_call
+from daskmux.analyses.robustness.plan import plan as attack_plan
+from daskmux.analyses.robustness.runs import AttackJob
+from daskmux.analyses.robustness.settings import attack_spec, require_giant
 from daskmux.analyses.summary import Summary, Table
+from daskmux.analyses.sweeps import Sweep, by_point
 from daskmux.errors import InputError
 from daskmux.network import Multiplex
 from daskmux.runtime.plan import Arrays, Plan, Region, Spec, Stage, Task, Variable
 from daskmux.runtime.runner import RunOptions, execute
 
+__all__ = ["plan", "recipe_call", "reshuffle_test", "summarize"]
+
 LEVEL = 0.05
+P_VALUE = "two-sided rank of the original's mean pc among the reshuffles"
 
 
-def reshuffle_test(
-    net: Multiplex,
-    *,
-    cascade: str = CASCADE.default,
-    connectivity: str = CONNECTIVITY.default,
-    attack: Attack = ATTACK.default,
-    coupling: float = COUPLING.default,
-    p: ArrayLike | None = None,
-    runs: int = RUN_COUNT.default,
-    seed: int = SEED.default,
-    sweep: Sweep | None = None,
-    **run: Unpack[RunOptions],
-) -> xr.Dataset:
-    """Attack a directed network `runs` times, and as many reshuffles of it once each.
+@with_run_options
+def reshuffle_test(net: Multiplex, *, by: str = Reshuffled.by, **options: Any) -> xr.Dataset:
+    """Attack a network `runs` times, and as many reshuffles of it once each.
 
-    The parameters and variables are those of `robustness`, with a first dimension `network` for
-    "original" and "reshuffled". `p_value` ranks the original's mean `pc` among the reshuffles'.
+    Parameters
+    ----------
+    net : Multiplex
+        The network.
+    by : {"targets", "nodes", "edges", "layers"}, default "targets"
+        The null model, as in `Reshuffled`. "targets" needs directed layers.
+    **options
+        Any keyword of `robustness`.
+    {run_options}
+
+    Returns
+    -------
+    xarray.Dataset
+        - The variables of `robustness`, with a first dimension ``network`` for "original" and
+          "reshuffled".
+        - ``p_value``: the two-sided rank of the original's mean ``pc`` among the reshuffles'.
+        - ``reciprocity(layer)``: for "targets", the share of edges that go both ways.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> net = dm.GeometricModel(n=400, g=1, v=1).sample()
+    >>> float(dm.reshuffle_test(net, runs=19).p_value)
+    0.1
     """
-    spec = ensemble_spec(
-        RESHUFFLE_TEST,
-        Reshuffled(net),
-        cascade=cascade,
-        connectivity=connectivity,
-        attack=attack,
-        coupling=coupling,
-        p=p,
-        runs=runs,
-        seed=seed,
-        sweep=sweep,
-    )
-    parameters = {name: value for name, value in spec.parameters.items() if name != "network"}
-    parameters["sweep"] = [["network", ["original", "reshuffled"]], *parameters["sweep"]]
-    return execute(plan(replace(spec, parameters=parameters)), **run)
+    run = {name: options.pop(name) for name in RunOptions.__annotations__ if name in options}
+    spec = attack_spec(RESHUFFLE_TEST, Reshuffled(net, by), options)
+    sweep = Sweep.of(spec.parameters)
+    both = replace(sweep, values={"network": ["original", "reshuffled"], **sweep.values})
+    spec = replace(spec, parameters=both.added_to(spec.parameters))
+    job = AttackJob.of(spec)
+    planned = plan(spec, job)
+    require_giant(job, sweep)
+    return execute(planned, **run)
 
 
-def plan(spec: Spec) -> Plan:
-    both = ensemble_plan.plan(spec)
-    shape = {name: both.sizes[name] for name in axes_of(spec.parameters) if name != "network"}
-    tile = ensemble_plan.tile_of(shape, 8)
-    meaning = "two-sided rank of the original's mean pc among the reshuffles"
-    tasks = [Task(at, at) for at in ensemble_plan.tiles(shape, tile)]
+def plan(spec: Spec, job: AttackJob | None = None) -> Plan:
+    """The attacks on both networks, and the rank of the original."""
+    attacks, swept = attack_plan(spec, job), Sweep.of(spec.parameters).values
+    sweep = Sweep({name: values for name, values in swept.items() if name != "network"})
+    tile = sweep.tile(8)
+    p_value = Variable(tuple(sweep.values), float, P_VALUE, chunks=tile)
+    tasks = [Task(at, at) for at in sweep.regions(tile)]
     return replace(
-        both,
-        variables={**both.variables, "p_value": Variable((*shape,), float, meaning, chunks=tile)},
-        stages=[*both.stages, Stage("rank", _rank, ("p_value",), ("pc", "pc_mean"), tasks)],
+        attacks,
+        variables={**attacks.variables, "p_value": p_value},
+        stages=[*attacks.stages, Stage("rank", _rank, ("p_value",), ("pc", "pc_mean"), tasks)],
     )
 
 
 def _rank(shared: object, region: Region, inputs: Arrays) -> Arrays:
-    gap = inputs["pc"][1] - inputs["pc_mean"][0, ..., None]
+    original = inputs["pc_mean"][0]
+    # A reshuffle that outlasts its attack is more robust than any network that collapses.
+    gap = np.nan_to_num(inputs["pc"][1]) - original[..., None]
     as_extreme = np.minimum((gap >= -1e-12).sum(axis=-1), (gap <= 1e-12).sum(axis=-1))
-    return {"p_value": np.minimum(1, 2 * (as_extreme + 1) / (gap.shape[-1] + 1))}
+    p_value = np.minimum(1, 2 * (as_extreme + 1) / (gap.shape[-1] + 1))
+    return {"p_value": np.where(np.isnan(original), np.nan, p_value)}
 
 
 def summarize(result: xr.Dataset) -> Summary:
+    """The verdict at each point, and then what `robustness` says."""
     if result.sizes.get("network") != 2:
         raise InputError("A test's summary needs both networks. Do not select along `network`.")
-    parameters, swept = parameters_of(result), [str(dim) for dim in result["p_value"].dims]
-    pc = {f"pc_{name}": result["pc_mean"].sel(network=name) for name in result["network"].values}
+    runs, swept = parameters_of(result)["runs"], [str(dim) for dim in result["p_value"].dims]
+    pc = {f"pc_{at}": result["pc_mean"].sel(network=at).variable for at in result["network"].values}
     names = ("pc_original", "pc_reshuffled", "p_value")
-    tests = words.by_point(result.assign({k: v.variable for k, v in pc.items()}), names)
-    findings, tables = words.findings(result), words.tables(result)
+    tests = by_point(result.assign(pc), names)
+    findings, tables = summary.caveats(result), summary.tables(result)
     if swept:
         differing = sum(test["p_value"] <= LEVEL for test in tests)
         found = f"the original differs from its reshuffles at {differing} of {len(tests)} points"
         rows = [[*test.values(), _verdict(test)] for test in tests]
-        tables.insert(
-            0, Table("Original against reshuffled", [*swept, *names, "original is"], rows)
-        )
+        header = [*swept, *names, "original is"]
+        tables.insert(0, Table("Original against reshuffled", header, rows))
     else:
+        test, verdict = tests[0], _verdict(tests[0])
         found = (
-            "the original is {} its reshuffles (pc {pc_original:.3f} against {pc_reshuffled:.3f}, "
-            "p-value {p_value:.3g})"
-        ).format(_verdict(tests[0], linked=True), **tests[0])
-    if (least := min(1, 2 / (parameters["runs"] + 1))) > LEVEL:
+            f"the original is {verdict} {'than' if test['p_value'] <= LEVEL else 'from'} its "
+            f"reshuffles (pc {test['pc_original']:.3f} against {test['pc_reshuffled']:.3f}, "
+            f"p-value {test['p_value']:.3g})"
+        )
+    if (least := min(1, 2 / (runs + 1))) > LEVEL:
         findings.append(
             f"With so few runs no p-value can be below {least:.2g}. Ask for 39 or more."
         )
-    if "connectivity" not in swept:
+    if "connectivity" not in swept and "reciprocity" in result:
         findings.append(
             "Strong and weak connectivity can disagree. See both with "
             "sweep={'connectivity': ['strong', 'weak']} (--sweep connectivity=strong,weak)."
         )
-    method = (
-        f"{words.method(parameters)} Each reshuffle applied one random permutation to the targets "
-        "of all edges in all layers. The p-value is the two-sided rank of the original's mean pc "
-        "among the reshuffles."
+    values = {"runs": runs, **({"tests": tests} if swept else tests[0])}
+    values["points"] = summary.averages(result)
+    if "reciprocity" in result:
+        values["reciprocity"] = result["reciprocity"].values
+    return Summary(
+        headline=f"{summary.subject(result)}: {found}.",
+        findings=findings,
+        tables=tables,
+        values=values,
+        method=f"{method(result)} The p-value is the {P_VALUE}.",
+        citations=citations(result),
+        terms={
+            **summary.TERMS,
+            "p-value": "How often a reshuffle is at least as unusual as the original network.",
+        },
     )
-    values = {"runs": parameters["runs"], **({"tests": tests} if swept else tests[0])}
-    values |= {"points": words.by_point(result), "reciprocity": result["reciprocity"].values}
-    headline = f"{words.subject(result)}: {found}."
-    return Summary(headline, findings, tables, values, method, [words.CITATION])
 
 
-def _verdict(test: dict[str, Any], linked: bool = False) -> str:
-    if test["p_value"] > LEVEL:
-        return "not clearly different" + " from" * linked
-    more_fragile = test["pc_original"] > test["pc_reshuffled"]
-    return ("more fragile" if more_fragile else "more robust") + " than" * linked
+def _verdict(test: dict[str, Any]) -> str:
+    if not test["p_value"] <= LEVEL:
+        return "not clearly different"
+    return "more fragile" if test["pc_original"] > test["pc_reshuffled"] else "more robust"

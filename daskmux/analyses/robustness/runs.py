@@ -1,118 +1,227 @@
-"""The stage that draws networks and attacks them, and the cut of its runs into tasks."""
+"""The runs of a job: each draws a network and an order, attacks, and measures what is left."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from daskmux.analyses.robustness.model import MOST_COPIES
-from daskmux.analyses.robustness.settings import Point
+from daskmux.analyses.functions import UserFunction, function_of, is_reference, naming_point
+from daskmux.analyses.models import FixedNetwork, NetworkModel, edges_of, model_at, model_of
+from daskmux.analyses.robustness.networks import AttackedNetwork, checked_for
+from daskmux.analyses.robustness.orders import ADAPTIVE, NAMED_ORDERS, input_name, node_positions
+from daskmux.analyses.robustness.rules import AttackRule
+from daskmux.analyses.sweeps import Sweep, as_text
 from daskmux.errors import InputError
-from daskmux.kernels.arrays import read_only
-from daskmux.kernels.cascades.graph import Graph, Ids, build_graph
-from daskmux.kernels.cascades.runs import Run, attacked_at, draw_reshuffle, run_attack
+from daskmux.kernels.arrays import Floats, Indices
+from daskmux.kernels.cascades import rules as cascades
+from daskmux.kernels.cascades.failures import Counts
+from daskmux.kernels.cascades.graph import Ids
+from daskmux.kernels.cascades.rules import Collapse, Scenario, attacked_at, share_of
+from daskmux.kernels.cascades.targets import Attack
+from daskmux.kernels.draws import key_of, permutation
+from daskmux.kernels.streams import stream
+from daskmux.network import Label
 from daskmux.runtime.plan import RUN, Arrays, Region, Spec
 
-SHORTEST_TASK, LONGEST_TASK = 0.1, 3.0
-NANOSECONDS_PER_EDGE = {"weak": 15, "strong": 40, "mutual": 120, "giant": 200, "model": 40}
+THRESHOLDS = ("pc", "pc_peak", "area", "no_giant")
+POSITIONS = ("dependencies", "attacked_layers", "protected", "order")
+"""How the names of the inputs begin that refer to nodes and layers by position."""
+CHECKED_IN_ADVANCE = ("original", "reshuffled", "model", "embedded")
+"""The kinds of model whose draws need no checks, so that their bare edges can be attacked."""
+
+Point = Mapping[str, Any]
+
+
+class RunResult(NamedTuple):
+    """Sizes are fractions at the job's values of p, and NaN past the end of the order."""
+
+    order: Ids
+    largest: Floats
+    second: Floats
+    layer_largest: Floats | None
+    thresholds: tuple[float, ...]
 
 
 @dataclass(frozen=True)
-class Ensemble:
+class AttackJob:
     """What the tasks of a job share."""
 
+    parameters: Mapping[str, Any]
+    models: Mapping[str, NetworkModel]
+    """By the parameter `network`, which a reshuffle test sweeps."""
     inputs: Arrays
-    p: NDArray[np.float64]
-    seed: int
+    functions: Mapping[str, UserFunction]
+    p: Floats
+    labels: tuple[tuple[Label, ...], tuple[Label, ...]] | None
+    """The nodes and layers that the positions in `inputs` refer to."""
+    _ready: dict[AttackRule, AttackedNetwork] = field(default_factory=dict, compare=False)
 
     @classmethod
-    def of(cls, spec: Spec) -> "Ensemble":
-        inputs = {name: values for name, values in spec.inputs.items() if name != "weight"}
-        if "nodes" in inputs:
-            inputs["nodes"] = np.array(len(inputs["nodes"]))  # the labels need not travel
-        return cls(inputs, np.array(spec.parameters["p"]), spec.parameters["seed"])
+    def of(cls, spec: Spec) -> "AttackJob":
+        """The job of a `Spec`, which must have the functions that it names."""
+        swept, parameters = Sweep.of(spec.parameters).values, dict(spec.parameters)
+        kinds, attacks = (swept.get(name) or [parameters[name]] for name in ("network", "attack"))
+        models = {kind: model_of(spec, network=kind) for kind in kinds}
+        functions = {word: function_of(spec, word) for word in attacks if is_reference(word)}
+        inputs = {name: at for name, at in spec.inputs.items() if name.startswith(POSITIONS)}
+        labels = models[kinds[0]]._labels(parameters["seed"]) if inputs else None
+        del parameters["sweep"]
+        p = np.array(parameters.pop("p"))
+        return cls(parameters, models, inputs, functions, p, labels)
 
-    def size(self, point: Point) -> tuple[int, int, int]:
-        """The numbers of nodes, layers and edges."""
-        if point.model:
-            return point.model.n, point.model.layers, point.model.n_edges
-        return int(self.inputs["nodes"]), len(self.inputs["layers"]), len(self.inputs["source"])
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = self.parameters, self.models, self.inputs, self.functions, self.p, self.labels
+        return type(self), fields
 
-    def graph(self, point: Point, run: int) -> Graph:
-        n, layers, _ = self.size(point)
-        if point.model:
-            _, offsets, source, target, _ = point.model._edges(self.seed, run)
-            directed = np.ones(layers, bool)
+    def rule(self, point: Point) -> AttackRule:
+        """The rule at a point of the sweep."""
+        return AttackRule.of({**self.parameters, **point})
+
+    def model(self, point: Point) -> NetworkModel:
+        """The model at a point of the sweep."""
+        return model_at(self.models[point.get("network") or self.parameters["network"]], point)
+
+    def network(self, model: NetworkModel, rule: AttackRule, run: int) -> AttackedNetwork:
+        """The network of a run. A fixed one is made ready once for all the runs of a rule."""
+        if not isinstance(model, FixedNetwork):
+            return self._draw(model, rule, run)
+        if (ready := self._ready.get(rule)) is None:
+            self._ready.clear()
+            ready = self._ready[rule] = self._draw(model, rule, run)
+        return ready
+
+    def scenario(self, net: AttackedNetwork, run: int) -> Scenario:
+        """The same numbers serve every rule, so that rules differ by effect and not by chance."""
+        return self._scenario(net, run, self._order(net, run))
+
+    def _scenario(self, net: AttackedNetwork, run: int, order: Ids) -> Scenario:
+        seed, n, share = self.parameters["seed"], net.edges.n, net.rule.coupled_share
+        if share in (0, 1):
+            coupled = np.full(n, share == 1)
         else:
-            offsets, directed = self.inputs["offsets"].copy(), self.inputs["directed"] != 0
-            source, target = self.inputs["source"], self.inputs["target"]
-            if point.reshuffled:
-                target = draw_reshuffle(self.seed, run, n).view(np.int32).take(target)
-        strong = point.rule.connectivity == "strong"
-        return build_graph(n, offsets, _ids(source), _ids(target), directed, strong)
+            coupled = permutation(key_of(seed, "coupling"), run, n) < share_of(n, share)
+        attack = Attack(order, net.edge_worth, net.rule.attack == ADAPTIVE)
+        return Scenario(net.graph, net.dependencies, coupled, attack)
 
-    def attack(self, graph: Graph, point: Point, attacked: NDArray[np.int64], run: int) -> Run:
-        given = self.inputs["order"].astype(np.uint32) if "order" in self.inputs else None
-        return run_attack(graph, point.rule, attacked, self.seed, run, given)
+    def measure(self, net: AttackedNetwork, scenario: Scenario) -> RunResult:
+        """Attack a network once."""
+        n, counts = net.edges.n, attacked_at(net.n_targets, self.p)
+        past_the_end = np.where(counts > len(scenario.attack.order), np.nan, 0)
+        counts = np.minimum(counts, len(scenario.attack.order))
+        collapse, on_grid = _collapse(net, scenario, counts)
+        largest = _averaged(net, collapse.largest)
+        second = None if collapse.second is None else _averaged(net, collapse.second)
 
-
-def _ids(positions: NDArray[Any]) -> Ids:
-    return read_only(positions.view(np.uint32))
-
-
-def simulate(ensemble: Ensemble, region: Region, inputs: Arrays, point: Point) -> Arrays:
-    n, runs = ensemble.size(point)[0], region[RUN]
-    attacked, step_of_p = np.unique(attacked_at(n, ensemble.p), return_inverse=True)
-    sizes = np.empty((2, len(runs), len(attacked)))
-    for row, run in enumerate(runs):
-        if row == 0 or point.model or point.reshuffled:
-            graph = ensemble.graph(point, run)
-        sizes[:, row] = ensemble.attack(graph, point, attacked, run).sizes
-    swept = (1,) * (len(region) - 2)
-    largest, second = (sizes[:, :, step_of_p] / n).reshape(2, *swept, len(runs), -1)
-    return {"largest": largest, "second": second}
-
-
-class Cost(NamedTuple):
-    """Of one run, roughly. It depends on the job alone, never on the machine."""
-
-    seconds: float
-    memory: int
-
-
-def cost_of(ensemble: Ensemble, point: Point) -> Cost:
-    n, layers, edges = ensemble.size(point)
-    if n * layers > MOST_COPIES or edges >= 2**31:
-        raise InputError(
-            f"{layers:,} layers of {n:,} nodes are too many to attack at once. Select fewer, or "
-            "keep the nodes that they share with select(nodes='shared') (--nodes shared)."
+        layer_largest = None
+        if self.parameters.get("by_layer"):
+            sizes = on_grid if collapse.of_layers is None else collapse.of_layers[:, counts]
+            own_nodes = np.where(net.layer_nodes > 0, net.layer_nodes, np.nan)
+            layer_largest = sizes / own_nodes[:, None] + past_the_end
+        return RunResult(
+            collapse.order,
+            _averaged(net, on_grid) / n + past_the_end,
+            np.full(len(counts), np.nan) if second is None else second[counts] / n + past_the_end,
+            layer_largest,
+            _thresholds(net, largest, second),
         )
-    rule = point.rule
-    each = NANOSECONDS_PER_EDGE[rule.connectivity if rule.cascade == "isolation" else rule.cascade]
-    if rule.cascade == "giant" and rule.attack != "adaptive":
-        each *= max(1, min(len(ensemble.p), n) // 100)
-    each += NANOSECONDS_PER_EDGE["model"] if point.model else 0
-    cache_misses = 1 + (n >= 50_000) + 2 * (n >= 500_000)
-    seconds = 5e-5 + 1e-9 * each * cache_misses * (edges + n * layers) + 1e-8 * len(ensemble.p)
-    return Cost(seconds, 20 * edges + 50 * edges // layers + 60 * n * (layers + 1))
+
+    def has_giant(self, net: AttackedNetwork, run: int) -> bool:
+        """Whether the cascade alone, before any attack, leaves a giant component."""
+        scenario = self._scenario(net, run, np.empty(0, np.uint32))
+        collapse, _ = _collapse(net, scenario, np.zeros(1, np.int64))
+        return bool(_averaged(net, collapse.largest)[0] > net.giant_size)
+
+    def _draw(self, model: NetworkModel, rule: AttackRule, run: int) -> AttackedNetwork:
+        seed = self.parameters["seed"]
+        uses_more_than_edges = self.inputs or self.functions or rule.exempts_absent
+        if model.kind in CHECKED_IN_ADVANCE and not uses_more_than_edges:
+            return AttackedNetwork(model._edges(seed, run), rule, self.inputs, None)
+        net = checked_for(model.sample(seed, run), rule)
+        if self.labels and (net.nodes, net.layers) != self.labels:
+            raise InputError(
+                "A list of nodes or layers, or a table of dependencies, needs every network to "
+                "have the same nodes and layers in the same order. This one differs from the first."
+            )
+        return AttackedNetwork(edges_of(net), rule, self.inputs, net)
+
+    def _order(self, net: AttackedNetwork, run: int) -> Ids:
+        seed, word = self.parameters["seed"], net.rule.attack
+        if word in NAMED_ORDERS:
+            ties = permutation(key_of(seed, "attack"), run, net.edges.n)
+            return NAMED_ORDERS[word].rank(net, ties[net.is_attackable.take(ties)])
+        if word in self.functions:
+            assert net.whole is not None
+            function = self.functions[word]
+            labels = function(net.whole, stream(seed, "attack", run))
+            order = node_positions(f"What {function.name} returns", labels, net.whole.nodes)
+        else:
+            order = self.inputs[input_name(word)]
+        return order[net.is_attackable[order]].astype(np.uint32)
 
 
-def runs_per_chunk(dearest: float, n_p: int) -> int:
-    """Enough to be worth a stored object, and few enough that 100 runs keep some cores busy."""
-    runs = max(min(25, 1 / dearest), SHORTEST_TASK / 2 / dearest)
-    return max(1, min(int(runs), 2**15 // n_p))
+def simulate(job: AttackJob, region: Region, inputs: Arrays, point: Point) -> Arrays:
+    """The stage that attacks: some runs at one point of the sweep."""
+    model, rule, runs = job.model(point), job.rule(point), region[RUN]
+    place = "".join(f"{name}={as_text(value)}, " for name, value in point.items())
+    largest, second = np.empty((2, len(runs), len(job.p)))
+    found = {"largest": largest, "second": second}
+    found["thresholds"] = np.empty((len(runs), len(THRESHOLDS)))
+    if job.parameters.get("by_layer"):
+        found["layer_largest"] = np.full((len(runs), len(region["layer"]), len(job.p)), np.nan)
+    for row, run in enumerate(runs):
+        with naming_point(f"{place}run {run}"):
+            net = job.network(model, rule, run)
+            result = job.measure(net, job.scenario(net, run))
+            largest[row], second[row] = result.largest, result.second
+            found["thresholds"][row] = result.thresholds
+            if result.layer_largest is not None:
+                _put_layers(found["layer_largest"][row], result.layer_largest)
+    return {
+        name: values.reshape((1,) * len(point) + values.shape) for name, values in found.items()
+    }
 
 
-def run_spans(runs: int, chunk: int, seconds: float) -> Iterator[range]:
-    """Whole chunks, with borders that do not depend on `runs`, so that more can be added.
+def _put_layers(room: Floats, curves: Floats) -> None:
+    if len(curves) > len(room):
+        raise InputError(f"This network has {len(curves)} layers, and the first has {len(room)}.")
+    room[: len(curves)] = curves
 
-    Tasks start short, to spread a small job, and grow, to spare the scheduler in a large one.
-    """
-    fewest, most = (max(1, int(task / seconds / chunk)) for task in (SHORTEST_TASK, LONGEST_TASK))
-    start = 0
-    while start < runs:
-        length = chunk * min(max(start // chunk // 8, fewest), most, 256)
-        yield range(start, min(start + length, runs))
-        start += length
+
+def _collapse(net: AttackedNetwork, scenario: Scenario, counts: Indices) -> tuple[Collapse, Counts]:
+    """The sizes after every number of attacks, and the largest ones after those in `counts`."""
+    if not net.rule.accumulates:
+        return cascades.giant(scenario, net.n_targets, counts)
+    match net.rule.cascade:
+        case "isolation":
+            collapse = cascades.isolation(scenario)
+        case "mutual":
+            collapse = cascades.mutual(scenario)
+        case "union":
+            collapse = cascades.union(scenario, net.paths)
+        case _:
+            collapse = cascades.cumulative_giant(scenario)
+    return collapse, collapse.largest.take(counts, axis=1)
+
+
+def _averaged(net: AttackedNetwork, sizes: Counts) -> Floats:
+    """The mean over the layers that have nodes, each scaled to N nodes."""
+    mean: Floats = (sizes * net.weights[:, None]).sum(axis=0) / np.count_nonzero(net.weights)
+    return mean
+
+
+def _thresholds(net: AttackedNetwork, largest: Floats, second: Floats | None) -> tuple[float, ...]:
+    """The values of `THRESHOLDS`, from the sizes after every number of attacks."""
+    targets, is_giant = net.n_targets, largest > net.giant_size
+    if not is_giant[0]:
+        pc = 1.0
+    elif is_giant[-1]:
+        pc = np.nan
+    else:
+        pc = (targets - is_giant.nonzero()[0][-1]) / targets
+    pc_peak = np.nan
+    if second is not None and second[peak := second.argmax()] > 2 * net.weights.max() + 1e-7:
+        pc_peak = (targets - peak) / targets
+    # A count of attacks holds for half a node on either side, so trapezoids are exact.
+    area = (largest.sum() - (largest[0] + largest[-1]) / 2) / net.edges.n / targets
+    return pc, pc_peak, area, not is_giant[0]

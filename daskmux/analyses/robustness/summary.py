@@ -1,4 +1,4 @@
-"""What an ensemble of attacks shows, in plain words."""
+"""What a job of attacks found, in plain words."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,130 +6,136 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from daskmux.analyses.reduction.wording import counted, empty_layers, listed
+from daskmux.analyses.means import STATISTICS, interval_text
+from daskmux.analyses.models import model_class
 from daskmux.analyses.results import parameters_of
-from daskmux.analyses.robustness.settings import MODEL_FIELDS, as_text
+from daskmux.analyses.robustness.methods import citations, method, values_taken
 from daskmux.analyses.summary import Summary, Table
+from daskmux.analyses.sweeps import as_text, by_point
+from daskmux.network.labels import counted, listed
 from daskmux.network.reciprocity import HIGH_RECIPROCITY
 
-CITATION = (
-    "The robustness of interdependent directed networks with intra-layer angular correlations, "
-    "Frontiers in Physics (2021), doi:10.3389/fphy.2021.755567"
-)
-AVERAGES = (
-    *(f"{name}_{kind}" for name in ("pc", "pc_peak", "area") for kind in ("mean", "low", "high")),
-    "pc_peak_skipped",
-    "n_no_giant",
-)
-_WORDING = {
-    "attack": {
-        "degree": "Nodes were removed by their largest degree in the intact layers.",
-        "adaptive": "Nodes were removed by their largest degree, ranked anew after each removal.",
-        "random": "Nodes were removed in random order.",
-        "given": "Nodes were removed in a given order.",
-    },
-    "cascade": {
-        "isolation": "A node left without edges in a layer failed there, and if coupled in all "
-        "layers; component sizes were averaged over layers.",
-        "mutual": "Components were the largest sets of nodes that are connected, through their "
-        "own members, in every layer.",
-        "giant": "A node outside its layer's largest component failed there, and if coupled in "
-        "all layers; survivors were averaged over layers.",
-    },
-    "connectivity": {
-        "strong": "Strong components had to follow the direction of edges.",
-        "weak": "Weak components ignored the direction of edges.",
-    },
+TERMS = {
+    "p": "The fraction of the nodes that the attack has not yet removed.",
+    "giant component": "A connected set of more than √N of the N nodes.",
+    "pc": "The smallest fraction of nodes kept at which a giant component is left. Higher is more "
+    "fragile.",
+    "pc_peak": "The fraction kept at which the second largest component is largest, which marks a "
+    "gradual collapse.",
+    "area": "The largest component's share of the nodes, averaged over the whole attack. Higher is "
+    "more robust.",
+}
+_MEASURES = ("pc", "pc_peak", "area")
+_COUNTS = {
+    "n_no_giant": "runs without giant",
+    "pc_peak_skipped": "without peak",
+    "pc_skipped": "without collapse",
 }
 
 
 def summarize(result: xr.Dataset) -> Summary:
-    parameters, points = parameters_of(result), by_point(result)
-    runs = counted(parameters["runs"], "run")
-    if result["pc_mean"].ndim:
-        least, most = (extreme(point["pc_mean"] for point in points) for extreme in (min, max))
-        swept = counted(len(points), "point")
-        found = f"pc is {least:.3f} to {most:.3f} over {swept} of {runs} each"
+    """Where the network collapses, and what moves that point."""
+    runs, points = parameters_of(result)["runs"], averages(result)
+    swept = [str(dim) for dim in result["pc_mean"].dims]
+    known = [point["pc_mean"] for point in points if not np.isnan(point["pc_mean"])]
+    if not known:
+        found = f"a giant component outlasts the attack in {counted(result['pc'].size, 'run')}"
+    elif swept:
+        found = (
+            f"pc is {min(known):.3f} to {max(known):.3f} over {counted(len(points), 'point')} of "
+            f"{counted(runs, 'run')} each"
+        )
     else:
-        found = f"pc = {interval(points[0], 'pc')} over {runs}"
+        found = f"pc = {interval_text(points[0], 'pc')} over {counted(runs, 'run')}"
+    findings = _across_the_sweep(result, points, swept) if len(points) > 1 else _at(points[0])
+    findings.append(
+        "pc is the smallest fraction of nodes kept that holds a giant component, so higher is more "
+        "fragile. pc_peak is where the second component peaks. area is the largest component's "
+        "mean share over the attack."
+    )
     return Summary(
-        f"{subject(result)}: {found}.",
-        findings(result),
-        tables(result),
-        {
-            "runs": parameters["runs"],
-            **({"points": points} if result["pc_mean"].ndim else points[0]),
-        },
-        method(parameters),
-        [CITATION],
+        headline=f"{subject(result)}: {found}.",
+        findings=findings + caveats(result),
+        tables=tables(result),
+        values={"runs": runs, **({"points": points} if swept else points[0])},
+        method=method(result),
+        citations=citations(result),
+        terms=TERMS,
     )
 
 
-def by_point(result: xr.Dataset, names: tuple[str, ...] = AVERAGES) -> list[dict[str, Any]]:
-    """For each point of the sweep, its labels and its value of each of these variables."""
-    first = result[names[0]]
-    labels = np.meshgrid(*(result[dim].values for dim in first.dims), indexing="ij")
-    columns = [column.ravel().tolist() for column in (*labels, *(result[n].values for n in names))]
-    keys = [*map(str, first.dims), *names]
-    return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
-
-
-def interval(point: Mapping[str, Any], name: str) -> str:
-    mean, low, high = (point[f"{name}_{kind}"] for kind in ("mean", "low", "high"))
-    if np.isnan(low):
-        return "-" if np.isnan(mean) else f"{mean:.3f}"
-    return f"{mean:.3f} ({low:.3f} to {high:.3f})"
+def averages(result: xr.Dataset) -> list[dict[str, Any]]:
+    """For each point of the sweep, its labels, means, intervals and counts."""
+    names = [f"{name}_{statistic}" for name in _MEASURES for statistic in STATISTICS]
+    return by_point(result, [*names, *(name for name in _COUNTS if name in result)])
 
 
 def subject(result: xr.Dataset) -> str:
+    """What was attacked."""
+    kind = parameters_of(result).get("network")
     if "n_nodes" not in result.attrs:
-        return "Geometric model"
+        return model_class(str(kind)).title
     layers, nodes = result.attrs["n_layers"], result.attrs["n_nodes"]
-    reshuffled = ", reshuffled" * (parameters_of(result).get("network") == "reshuffled")
-    return f"{counted(layers, 'layer')} of {counted(nodes, 'node')}{reshuffled}"
+    size = f"{counted(layers, 'layer')} of {counted(nodes, 'node')}"
+    return f"{size}, reshuffled" if kind == "reshuffled" else size
 
 
 def tables(result: xr.Dataset) -> list[Table]:
-    swept, names = [str(dim) for dim in result["pc_mean"].dims], ["pc", "pc_peak", "area"]
+    """The means at each point, and what is known of each layer."""
+    swept, points = [str(dim) for dim in result["pc_mean"].dims], averages(result)
+    counts = ["n_no_giant", "pc_peak_skipped"]
+    if any(point.get("pc_skipped") for point in points):
+        counts.append("pc_skipped")
+    header = [*swept, *_MEASURES, *(_COUNTS[name] for name in counts)]
     rows = [
         [
             *(point[dim] for dim in swept),
-            *(interval(point, name) for name in names),
-            point["n_no_giant"],
-            point["pc_peak_skipped"],
+            *(interval_text(point, name) for name in _MEASURES),
+            *(point[name] for name in counts),
         ]
-        for point in by_point(result)
+        for point in points
     ]
-    header = [*swept, *names, "runs without giant", "without peak"]
     found = [Table("Means over runs, with 95% intervals", header, rows)]
+    if "layer_largest_mean" in result and not swept and {"layer", "p"} <= result.sizes.keys():
+        curves = result["layer_largest_mean"].sortby("p", ascending=False)
+        shown = np.unique([abs(curves["p"].values - p).argmin() for p in (1, 0.9, 0.75, 0.5)])
+        columns = {f"p = {curves['p'].values[at]:g}": curves.values[:, at] for at in shown}
+        title = "Each layer's largest component, as a share of its nodes"
+        found.append(Table.of_columns(title, {"layer": result["layer"].values, **columns}))
     if "reciprocity" in result:
-        shares = [list(layer.values()) for layer in by_point(result, ("reciprocity",))]
+        shares = [list(layer.values()) for layer in by_point(result, ["reciprocity"])]
         found.append(Table("Edges that go both ways in the original", ["layer", "share"], shares))
     return found
 
 
-def findings(result: xr.Dataset) -> list[str]:
-    parameters = parameters_of(result)
-    settings = {"Rule": ("cascade", "connectivity", "attack", "coupling"), "Model": MODEL_FIELDS}
-    found = [
-        f"{title}: {', '.join(fixed)}."
-        for title, names in settings.items()
-        if (fixed := [_setting(name, parameters[name]) for name in names if name in parameters])
-    ]
-    found.append(
-        "pc is the least fraction kept that holds a giant component: higher is more fragile."
-    )
+def caveats(result: xr.Dataset) -> list[str]:
+    """How far to trust a result."""
+    parameters, found, n_runs = parameters_of(result), [], result["pc"].size
     if lacking := int(result["n_no_giant"].values.sum()):
-        found.append(_without_giant(result, lacking))
-    if empty := empty_layers(result):
-        found.append(f"These layers have no edge, so every node fails there: {listed(empty, 400)}.")
-    least_p = min(parameters["p"])
-    if 0 < least_p < 1 and (standing := int((result["pc"].values == least_p).sum())):
         found.append(
-            f"{standing:,} of {result['pc'].size:,} runs still have a giant component at the "
-            f"smallest p, {least_p:g}, so their pc is only an upper bound. Extend p (--p) downward."
+            f"{lacking:,} of {n_runs:,} runs have no giant component to lose, and count as pc = 1."
         )
-    if parameters.get("network") == "original":
+    if "pc_skipped" not in result:
+        found.append(
+            "This result is from an earlier daskmux, whose thresholds lie on its grid of p."
+        )
+    elif standing := int(result["pc_skipped"].values.sum()):
+        found.append(
+            f"In {standing:,} of {n_runs:,} runs the attack ends before the collapse. They have no "
+            "pc, and their area covers only the attack."
+        )
+    if empty := np.atleast_1d(result.attrs.get("empty_layers", [])).tolist():
+        found.append(f"These layers have no edge between two nodes: {listed(empty)}.")
+    if absent := result.attrs.get("n_absent_dependencies"):
+        found.append(
+            f"{absent:,} of {result.attrs['n_dependencies']:,} dependencies name a node in a layer "
+            "where it has no edge. It does not exist there, so it supports no one."
+        )
+    if parameters.get("dependencies") == "table" and result.attrs.get("n_interlayer"):
+        found.append(
+            "The table gave the dependencies, so the edges between layers were left aside."
+        )
+    if values_taken(parameters, "network") == ["original"]:
         found.append("The network is fixed, so the intervals reflect the attack's randomness only.")
     if "reciprocity" in result and (result["reciprocity"].values >= HIGH_RECIPROCITY).any():
         found.append(
@@ -140,41 +146,47 @@ def findings(result: xr.Dataset) -> list[str]:
     return found
 
 
-def _setting(name: str, value: Any) -> str:
-    return f"{name} {as_text(value)}{' by layer' * isinstance(value, list)}"
-
-
-def _without_giant(result: xr.Dataset, lacking: int) -> str:
-    runs = f"{lacking:,} of {result['pc'].size:,} runs"
-    if (most_kept := float(result["p"].max())) < 1:
-        return f"{runs} have no giant component at p = {most_kept:g} or below, and count as pc = 1."
-    remedy = (
-        " Select fewer layers and the nodes that they share, with "
-        "net.select(layers=[...], nodes='shared') (--layers, --nodes shared)."
-    )
-    lacks = result["n_no_giant"]
-    if "network" in lacks.dims and not lacks.sel(network="original").values.any():
-        runs, remedy = f"{lacking:,} of {result['pc'].size // 2:,} reshuffles", ""
-    elif result.attrs.get("n_layers", 0) < 2:
-        remedy = ""
-    return (
-        f"In {runs} the cascade leaves no giant component even before the first attack; they "
-        f"count as pc = 1.{remedy}"
-    )
-
-
-def method(parameters: Mapping[str, Any]) -> str:
-    axes = dict(parameters["sweep"])
-    rules = [
-        wording[choice]
-        for name, wording in _WORDING.items()
-        for choice in axes.get(name) or [parameters[name]]
+def _at(point: Mapping[str, Any]) -> list[str]:
+    if not point["pc_mean"] < 1:
+        return []
+    return [
+        f"The giant component is lost once {1 - point['pc_mean']:.1%} of the nodes are removed."
     ]
-    couplings = ", ".join(f"{q:g}" for q in axes.get("coupling") or [parameters["coupling"]])
-    drawn = "Each run drew a new network from the directed geometric model. "
-    return (
-        f"{drawn * (parameters.get('network') == 'model')}{' '.join(rules)} The fraction of "
-        f"coupled nodes was {couplings}. pc is the smallest of {len(parameters['p'])} "
-        "kept fractions at which the largest component exceeded √N nodes. Means over "
-        f"{parameters['runs']:,} runs (seed {parameters['seed']}) have 95% Student intervals."
+
+
+def _across_the_sweep(
+    result: xr.Dataset, points: list[dict[str, Any]], swept: list[str]
+) -> list[str]:
+    ranked = sorted(
+        (at for at in points if not np.isnan(at["pc_mean"])), key=lambda at: at["pc_mean"]
     )
+    if len(ranked) < 2:
+        return []
+    robust, fragile = (
+        f"{', '.join(f'{dim} = {as_text(point[dim])}' for dim in swept)} "
+        f"(pc {point['pc_mean']:.3f})"
+        for point in (ranked[0], ranked[-1])
+    )
+    if ranked[0]["pc_mean"] == ranked[-1]["pc_mean"]:
+        return ["pc is the same at every point."]
+    found = [f"It is most fragile at {fragile}, and most robust at {robust}."]
+    if ranked[0]["pc_high"] >= ranked[-1]["pc_low"]:
+        return [*found, "Even those two have intervals that overlap, so chance may explain it."]
+    pc = result["pc_mean"].compute()
+    effects = {dim: pc.mean([other for other in swept if other != dim]) for dim in swept}
+    spans = {dim: float(means.max() - means.min()) for dim, means in effects.items()}
+    varied = [dim for dim in swept if result.sizes[dim] > 1]
+    for dim in sorted(varied, key=lambda dim: -spans[dim]):
+        if len(varied) > 1 or result.sizes[dim] > 2:
+            found.append(_effect(dim, effects[dim], among_others=len(varied) > 1))
+    return found
+
+
+def _effect(dim: str, means: xr.DataArray, among_others: bool) -> str:
+    opening = "Averaged over the other parameters, pc" if among_others else "pc"
+    if means[dim].dtype.kind in "iuf":
+        values = means.sortby(dim).values
+        for verb, sign in (("rises", 1), ("falls", -1)):
+            if (sign * np.diff(values) > 0).all():
+                return f"{opening} {verb} with {dim}, from {values[0]:.3f} to {values[-1]:.3f}."
+    return f"{opening} varies by {float(means.max() - means.min()):.3f} with {dim}."

@@ -1,7 +1,8 @@
 """The commands generate, robustness and replay."""
 
 import functools
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import daskmux as dm
-from daskmux.analyses.robustness import ROBUSTNESS
+from daskmux.analyses.record import Parameter
+from daskmux.analyses.robustness import LAYER_COUNT, LAYER_PARAMETERS, NODE_COUNT, ROBUSTNESS
 from daskmux.cli import sweeps
 from daskmux.cli.analysis_commands import given, parameter_options
 from daskmux.cli.network_input import optional_network_input
@@ -18,33 +20,34 @@ from daskmux.cli.output import json_option, show, show_json
 from daskmux.errors import InputError, printable
 
 if TYPE_CHECKING:
-    from daskmux.network import Multiplex
+    import xarray as xr
+
+    from daskmux.network import Label, Multiplex
 
 Command = Callable[..., None]
+Analysis = Callable[..., "xr.Dataset"]
 
-_PER_LAYER = {
-    "mean_degree": "mean out-degree.  [default: 6]",
-    "gamma_out": "exponent of the out-degrees, above 2.  [default: 2.6]",
-    "gamma_in": "exponent of the in-degrees, above 2.  [default: 2.6]",
-    "beta": "how sharply links prefer near nodes, above 1.  [default: 3.5]",
-    "g": "correlation of a node's two angles, 0 to 1.  [default: 0]",
-    "v": "correlation of a node's two degrees, 0 to 1.  [default: 0]",
-}
-_MODEL = ("n", "layers", *_PER_LAYER)
+_MODEL = tuple(parameter.name for parameter in (NODE_COUNT, LAYER_COUNT, *LAYER_PARAMETERS))
 _ATTACK = tuple(parameter.name for parameter in ROBUSTNESS.parameters)
+_MOST_LAYERS_SIDE_BY_SIDE = 4
 
 
-def _list_option(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
-    def parse(context: object, option: object, chosen: str | None) -> Any:
-        return None if chosen is None else sweeps.one_or_more(name, chosen)
-
-    return click.option(f"--{name.replace('_', '-')}", metavar=metavar, callback=parse, help=text)
+def _model_help(parameter: Parameter) -> str:
+    return f"Model: {parameter.help}  [default: {parameter.default}]"
 
 
 def _model_options(command: Command) -> Command:
-    for name, text in reversed(_PER_LAYER.items()):
-        command = _list_option(name, "X[,X...]", f"Model: {text}")(command)
-    return _list_option("n", "INTEGER", "Model: number of nodes.  [default: 10000]")(command)
+    def parse(context: object, option: click.Parameter, text: str | None) -> Any:
+        return None if text is None else sweeps.one_or_more(str(option.name), text)
+
+    for parameter in reversed((NODE_COUNT, *LAYER_PARAMETERS)):
+        command = click.option(
+            f"--{parameter.name.replace('_', '-')}",
+            metavar=parameter.metavar or "X[,X...]",
+            callback=parse,
+            help=_model_help(parameter),
+        )(command)
+    return command
 
 
 def _layers_of_model(command: Command) -> Command:
@@ -64,7 +67,7 @@ def _layers_of_model(command: Command) -> Command:
 @click.command()
 @click.argument("output")
 @_model_options
-@click.option("--layers", type=int, help="Model: number of layers.  [default: 2]")
+@click.option("--layers", type=int, help=_model_help(LAYER_COUNT))
 @click.option("--seed", default=0, show_default=True, help="Seed of the draw.")
 @click.option("--run", default=0, show_default=True, help="Draw this run of a robustness job.")
 @click.option(
@@ -110,6 +113,19 @@ def generate(
 @optional_network_input
 @parameter_options(ROBUSTNESS.parameters)
 @click.option("--order", metavar="FILE", help="Attack the nodes in this file, one label a line.")
+@click.option("--protected", metavar="FILE", help="Never attack the nodes in this file.")
+@click.option(
+    "--attacked-layers",
+    multiple=True,
+    metavar="LIST",
+    help="Attack only in these layers, by label. May be repeated.",
+)
+@click.option(
+    "--dependencies",
+    metavar="FILE",
+    help="A table of node, layer, needs_node and needs_layer; or the word interlayer, for the "
+    "network's own edges between layers.",
+)
 @click.option(
     "--sweep",
     multiple=True,
@@ -118,15 +134,25 @@ def generate(
 )
 @click.option("--config", metavar="FILE", help="A TOML file of parameters, with a table [sweep].")
 @click.option("--reshuffle", is_flag=True, help="Compare FILE with its reshuffles.")
+@click.option("--by", help="What --reshuffle moves: targets, nodes, edges or layers.")
+@click.option(
+    "--figures",
+    metavar="NAME.png",
+    help="Also draw the curve, and a map of the first run's failures, as NAME_curve.png and "
+    "NAME_map.png. Or .svg, or .pdf.",
+)
 @_model_options
 @job_options
 def robustness(
     net: "Multiplex | None",
     job: JobOptions,
     order: str | None,
+    protected: str | None,
+    attacked_layers: tuple[str, ...],
     sweep: tuple[str, ...],
     config: str | None,
     reshuffle: bool,
+    figures: str | None,
     **options: Any,
 ) -> None:
     if options["p"] is not None:
@@ -135,15 +161,58 @@ def robustness(
         raise InputError("Give either --attack or --order.")
     if reshuffle and net is None:
         raise InputError("--reshuffle needs an input FILE.")
+    if options["by"] is not None and not reshuffle:
+        raise InputError("--by needs --reshuffle.")
     settings = _settings(config, given({**options, "attack": order or options["attack"]}), sweep)
     of_model = {name: settings.pop(name) for name in _MODEL if name in settings}
     if net is not None and of_model:
         raise InputError(f"{next(iter(of_model))} belongs to the model. Drop it, or drop FILE.")
-    subject = dm.GeometricModel(**of_model) if net is None else net
-    if order is not None:
-        nodes = subject.nodes if isinstance(subject, dm.Multiplex) else range(subject.n)
-        settings["attack"] = sweeps.read_order(order, nodes)
-    job.run(dm.reshuffle_test if reshuffle else dm.robustness, subject, **settings)
+    if net is None:
+        model = dm.GeometricModel(**of_model)
+        subject: Any = model
+        nodes: Sequence[Label] = range(model.n)
+        layers: Sequence[Label] = range(model.layers)
+    else:
+        subject, nodes, layers = net, net.nodes, net.layers
+    for name, file in (("attack", order), ("protected", protected)):
+        if file is not None:
+            settings[name] = sweeps.read_nodes(file, nodes)
+    if attacked_layers:
+        settings["attacked_layers"] = sweeps.layers_named(attacked_layers, layers)
+
+    analysis: Analysis = dm.reshuffle_test if reshuffle else dm.robustness
+    if figures is not None:
+        if settings["sweep"] or reshuffle or job.detach:
+            raise InputError(
+                "--figures draws one rule, without --sweep, --reshuffle or --detach. "
+                "For others, use `daskmux export` or `daskmux report` on the store."
+            )
+        analysis = _with_figures(figures, settings)
+    job.run(analysis, subject, **settings)
+
+
+def _with_figures(name: str, settings: dict[str, Any]) -> Analysis:
+    """`robustness`, which then draws its curve and the failures of its first run."""
+    from daskmux.io.export.files import FIGURE_FORMATS, Destination, save_figures
+    from daskmux.plot.canvas import off_screen
+
+    if name.rpartition(".")[2].lower() not in FIGURE_FORMATS:
+        raise InputError("The name for --figures must end in .png, .svg or .pdf.")
+
+    def run_and_draw(subject: Any, **options: Any) -> "xr.Dataset":
+        result, first = dm.robustness(subject, **options), dm.replay(subject, **settings)
+        few_layers = len(first.network.layers) <= _MOST_LAYERS_SIDE_BY_SIDE
+        curve = "layers" if few_layers and "layer_largest" in result else "largest"
+        with off_screen():
+            drawn = {
+                "curve": dm.plot.collapse(result, curve=curve).figure,
+                "map": dm.plot.network(first, layout="side" if few_layers else "overlaid").figure,
+            }
+        for file in save_figures(drawn, Destination(name, None), options["overwrite"]):
+            logging.getLogger("daskmux").info("Drew %s", file)
+        return result
+
+    return run_and_draw
 
 
 def _settings(config: str | None, chosen: dict[str, Any], sweep: tuple[str, ...]) -> dict[str, Any]:
@@ -161,17 +230,31 @@ def _settings(config: str | None, chosen: dict[str, Any], sweep: tuple[str, ...]
 @click.argument("store")
 @click.option("--run", default=0, show_default=True, help="The run's index.")
 @click.option("--at", multiple=True, metavar="NAME=VALUE", help="A swept parameter's value.")
+@click.option("--failures", is_flag=True, help="List when, in which step and why each node failed.")
+@click.option("--p", type=float, help="List each node's state at this kept fraction.")
 @json_option
-def replay(store: str, run: int, at: tuple[str, ...], as_json: bool) -> None:
-    """List one run's nodes in the order of attack, and say which were coupled."""
+def replay(
+    store: str, run: int, at: tuple[str, ...], failures: bool, p: float | None, as_json: bool
+) -> None:
+    """List one run's nodes in the order of attack, or what became of them."""
     texts = sweeps.assignments("--at", at)
     if clash := sorted(texts.keys() & {"source", "run"}):
         raise InputError(f"--at takes swept parameters, and {clash[0]} is none.")
+    if failures and p is not None:
+        raise InputError("Give either --failures or --p.")
     labels = {name: sweeps.one_or_more(name, text) for name, text in texts.items()}
     drawn = dm.replay(store, run, **labels)
+    if failures or p is not None:
+        table = drawn.failures if p is None else drawn.at(p)
+        columns = table.astype(object).where(table.notna(), None).to_dict("list")
+        values = columns
+    else:
+        coupled = set(drawn.coupled)
+        marks = ["yes" if node in coupled else "no" for node in drawn.order]
+        columns = {"node": drawn.order, "coupled": marks}
+        values = {"order": drawn.order, "coupled": drawn.coupled}
     if as_json:
-        show_json({"order": drawn.order, "coupled": drawn.coupled})
+        show_json(values)
         return
-    coupled = set(drawn.coupled)
-    rows = (f"{printable(str(node))}\t{'yes' if node in coupled else 'no'}" for node in drawn.order)
-    click.echo("\n".join(["node\tcoupled", *rows]))
+    for row in [columns, *zip(*columns.values(), strict=True)]:
+        click.echo("\t".join("" if cell is None else printable(str(cell)) for cell in row))

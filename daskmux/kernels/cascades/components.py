@@ -1,4 +1,7 @@
-"""The strong components among some vertices of a graph, at a cost that depends on those alone."""
+"""The strong components among some vertices of a graph, at a cost that depends on those alone.
+
+This is Tarjan's depth-first search (SIAM J. Comput. 1, 146, 1972), without recursion.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +9,7 @@ import numpy as np
 
 from daskmux.kernels.cascades.graph import NONE, Ids
 from daskmux.kernels.casts import as_id
-from daskmux.kernels.jit import kernel
+from daskmux.kernels.jit import subroutine
 
 
 class Search(NamedTuple):
@@ -24,14 +27,14 @@ class Search(NamedTuple):
     path: Ids
 
 
-@kernel
 def new_search(vertices: int, most_members: int) -> Search:
+    """Room to search any `most_members` of so many vertices."""
     lists = np.zeros((4, most_members + 2), np.uint32)
     low, path = np.full(vertices, NONE, np.uint32), np.empty((most_members, 3), np.uint32)
     return Search(lists[0], lists[1], lists[2], low, lists[3], path)
 
 
-@kernel
+@subroutine
 def find_components(search: Search, size: int, first: Ids, stop: Ids, neighbour: Ids) -> int:
     """Tarjan's search over `size` members, where v leads to `neighbour[first[v]:stop[v]]`.
 

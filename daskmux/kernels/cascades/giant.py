@@ -1,128 +1,135 @@
 """The cascade in which a node fails when it is outside its layer's largest component.
 
-The rule depends on the path: at each visit to a layer, whichever component is then the largest
-wins. A `Core` gives the same survivors far sooner whenever no rival could have won on the way, so
-it is tried first, and the rule is followed to the letter only where that cannot be shown.
+The layers are visited in turn, and each keeps the component that is then its largest (Buldyrev et
+al., Nature 464, 1025, 2010). After a small loss, the repair of the layer's spanning trees shows
+what is cut off, and that suffices if the root keeps a majority. Otherwise the layer is searched.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from daskmux.kernels.cascades.contest import Contest, new_contest, tighten_bounds, winner
-from daskmux.kernels.cascades.core import Core, new_core, plant, remove_node, settle
-from daskmux.kernels.cascades.graph import Flags, Graph, Ids, Longs, copies_of
-from daskmux.kernels.cascades.targets import new_heap, pop_target
+from daskmux.kernels.arrays import Indices
+from daskmux.kernels.cascades.failures import (
+    Dependencies,
+    Failures,
+    enqueue,
+    enqueue_all,
+    enqueue_dependents,
+)
+from daskmux.kernels.cascades.graph import CopyGraph, Ids
+from daskmux.kernels.cascades.largest import BoundedSearch, find_largest, new_bounded_search
+from daskmux.kernels.cascades.trees import (
+    SpanningTrees,
+    choose_root,
+    detach,
+    new_trees,
+    plant,
+    repair,
+)
 from daskmux.kernels.casts import as_id, as_int
-from daskmux.kernels.jit import kernel
+from daskmux.kernels.jit import subroutine
+
+NO_ROOT = -1
 
 
-@kernel
-def giant_sizes(graph: Graph, order: Ids, coupled: Flags, attacked: Longs) -> Longs:
-    """The survivors, summed over layers, of each number of attacks on the intact network."""
-    n, copies = graph.n, len(graph.out_stop)
-    contest, core = new_contest(graph), new_core(graph, coupled)
-    spared, survivors = np.ones(copies, np.bool_), np.zeros(len(attacked), np.int64)
-    for step in range(len(attacked)):
-        for node in order[attacked[step - 1] if step else 0 : attacked[step]]:
-            spared[node::n] = False
-            remove_node(core, as_int(node))
-        settle(graph, core)
-        tighten_bounds(graph, contest, spared)
-        if not _is_unrivalled(graph, contest, core, spared, n - attacked[step]):
-            inside = core.inside
-            for copy in range(copies):
-                inside[copy] = spared[copy]
-            _cascade(graph, contest, core)
-        for size in core.size:
-            survivors[step] += size
-    return survivors
+class Giants(NamedTuple):
+    """The living copies of each layer."""
+
+    size: Indices
+    root: Indices
+    """Of the layer's spanning trees, or NO_ROOT if it has none."""
+    n_lost: Indices
+    """How many copies each layer has lost since its last visit."""
+    lost: Ids
+    """Those copies, from the place of the layer's first copy on, if the layer has trees."""
+    trees: SpanningTrees
+    bounded: BoundedSearch
 
 
-@kernel
-def adaptive_giant_sizes(graph: Graph, ties: Ids, coupled: Flags) -> tuple[Ids, Longs]:
-    """An adaptive attack's order, and the survivors after each of its attacks, from none on."""
-    n, copies, neighbour, begin = graph.n, len(graph.out_stop), graph.neighbour, graph.begin
-    contest, core = new_contest(graph), new_core(graph, coupled)
-    heap, degree = new_heap(graph, ties), np.zeros(copies, np.uint32)
-    order, survivors = np.empty(n, np.uint32), np.zeros(n + 1, np.int64)
-    core.inside[:] = True
-    before, is_sure = core.size.copy(), False
-    for attacks in range(n + 1):
-        if attacks:
-            node = pop_target(heap, n - attacks + 1, ties, graph.edge_worth, degree, core.inside)
-            order[attacks - 1] = node
-            if survivors[attacks - 1] == 0:
-                continue
-            remove_node(core, node)
-            fallen, is_sure = core.fallen[: settle(graph, core)], True
-            for layer in range(len(before)):
-                is_sure &= before[layer] == 0 or 2 * core.size[layer] > before[layer]
-            for copy in fallen:
-                core.inside[copy] = not is_sure and copy % n != node
-                for slot in range(begin[copy], begin[copy + 1]):
-                    degree[neighbour[slot]] -= 1
-        if not is_sure:
-            _cascade(graph, contest, core)
-            _count_degrees(graph, core.inside, degree)
-        for layer in range(len(before)):
-            before[layer] = core.size[layer]
-            survivors[attacks] += core.size[layer]
-    return order, survivors
+def new_giants(graph: CopyGraph) -> Giants:
+    """Room for the giants of a graph. `start_anew` fills it."""
+    size, root, n_lost = np.zeros((3, len(graph.one_way)), np.int64)
+    lost = np.empty(len(graph.out_stop), np.uint32)
+    return Giants(size, root, n_lost, lost, new_trees(graph), new_bounded_search(graph))
 
 
-@kernel
-def _is_unrivalled(
-    graph: Graph, contest: Contest, core: Core, spared: Flags, n_spared: int
-) -> bool:
-    """Whether the core, in every layer, is larger than any component of the copies outside it."""
-    for size in core.size:
-        if size < 2:
-            return False
-    entrants, size_bound, inside = contest.entrants, contest.size_bound, core.inside
-    for layer in range(len(core.size)):
-        size, count = core.size[layer], as_int(0)
-        if 2 * size > n_spared:
-            continue
-        for copy in copies_of(graph, layer):
-            entrants[as_id(count)] = copy
-            count += spared[copy] & ~inside[copy] & (size_bound[copy] >= size)
-        if count >= size and len(winner(graph, contest, layer, count)) >= size:
-            return False
-    return True
+@subroutine
+def start_anew(graph: CopyGraph, failures: Failures, giants: Giants) -> None:
+    """Count the living copies, and let the next cascade search every layer."""
+    for layer in range(len(giants.size)):
+        size = 0
+        for copy in range(as_id(layer * graph.n), as_id((layer + 1) * graph.n)):
+            size += failures.alive[copy]
+        giants.size[layer], giants.root[layer], giants.n_lost[layer] = size, NO_ROOT, graph.n
 
 
-@kernel
-def _cascade(graph: Graph, contest: Contest, core: Core) -> None:
-    """Follow the rule from the copies in `core.inside`, and plant the core on the survivors."""
-    n, layers, inside, entrants = graph.n, len(graph.one_way), core.inside, contest.entrants
-    has_lost, layer, unsettled = np.ones(layers, np.bool_), as_int(0), layers
-    while unsettled:
-        if has_lost[layer]:
-            count = as_int(0)
-            for copy in copies_of(graph, layer):
-                entrants[as_id(count)] = copy
-                count += inside[copy]
-            inside[layer * n : (layer + 1) * n] = False
-            for copy in winner(graph, contest, layer, count):
-                inside[copy] = True
-            n_spreading = as_id(0)
-            for copy in entrants[:count]:
-                entrants[n_spreading] = node = as_id(copy - layer * n)
-                n_spreading = as_id(n_spreading + (core.coupled[node] & ~inside[copy]))
-            for other in range(layers if n_spreading else 0):
-                theirs, loses = inside[other * n :], False
-                for node in entrants[:n_spreading]:
-                    loses, theirs[node] = loses | theirs[node], False
-                unsettled += loses & ~has_lost[other]
-                has_lost[other] |= loses
-            has_lost[layer], unsettled = False, unsettled - 1
-        layer = (layer + 1) % layers
-    plant(graph, core)
+@subroutine
+def cascade(
+    graph: CopyGraph,
+    dependencies: Dependencies,
+    failures: Failures,
+    giants: Giants,
+    tail: int,
+    attacks: int,
+) -> int:
+    """Follow the rule from the first `tail` failures in the queue. Give its length at the end."""
+    layers, n_lost = len(giants.size), giants.n_lost
+    head, step, layer, unchanged = 0, as_int(attacks == 0), as_int(0), 0
+    # The copies that a visit removes are no loss that calls for another visit.
+    end_of_visit = 0
+    while unchanged < layers:
+        while head < tail:
+            end_of_step = tail
+            for place in range(head, end_of_step):
+                copy = failures.queue[place]
+                failures.failed_after[copy], failures.step[copy] = attacks, step
+                own = copy // as_id(graph.n)
+                giants.size[own] -= 1
+                if place >= end_of_visit:
+                    if giants.root[own] != NO_ROOT:
+                        giants.lost[own * graph.n + n_lost[own]] = copy
+                    n_lost[own] += 1
+                tail = enqueue_dependents(dependencies, failures, tail, copy)
+            head, step, unchanged = end_of_step, step + 1, 0
+        if n_lost[layer] and giants.size[layer]:
+            tail = end_of_visit = _visit(graph, failures, giants, layer, tail)
+        n_lost[layer] = 0
+        unchanged = 0 if head < tail else unchanged + 1
+        layer = layer + 1 if layer + 1 < layers else 0
+    return tail
 
 
-@kernel
-def _count_degrees(graph: Graph, inside: Flags, degree: Ids) -> None:
-    for copy in range(len(inside)):
-        if inside[copy]:
-            degree[copy] = 0
-            for slot in range(graph.begin[copy], graph.begin[copy + 1]):
-                degree[copy] += inside[graph.neighbour[slot]]
+@subroutine
+def _visit(graph: CopyGraph, failures: Failures, giants: Giants, layer: int, tail: int) -> int:
+    """Let the copies outside the layer's largest component fail."""
+    alive, trees, base = failures.alive, giants.trees, layer * graph.n
+    size, root, n_lost = giants.size[layer], giants.root[layer], giants.n_lost[layer]
+    loss_is_small = n_lost <= size // 8 + 8
+    if loss_is_small and root != NO_ROOT and alive[root]:
+        n_cut = repair(graph, trees, alive, giants.lost[base : base + n_lost])
+        if 2 * n_cut < size:
+            return enqueue_all(failures, tail, trees.cut_off[:n_cut])
+
+    candidates, count = giants.bounded.candidates, as_int(0)
+    for copy in range(as_id(base), as_id(base + graph.n)):
+        candidates[as_id(count)] = copy
+        count += alive[copy]
+    first, stop = find_largest(graph, giants.bounded, count)
+    largest = giants.bounded.search.found[first:stop]
+    # Only the living can fail, so the largest component counts as dead for this moment.
+    for copy in largest:
+        alive[copy] = False
+    for copy in candidates[:count]:
+        tail = enqueue(failures.queue, tail, alive, copy, np.True_)
+    for copy in largest:
+        alive[copy] = True
+
+    # A large loss is usually followed by another, which would undo new trees at once.
+    giants.root[layer] = NO_ROOT
+    if loss_is_small:
+        for copy in range(as_id(base), as_id(base + graph.n)):
+            detach(trees, as_id(copy))
+        giants.root[layer] = choose_root(largest)
+        plant(graph, trees, alive, as_id(giants.root[layer]))
+    return tail

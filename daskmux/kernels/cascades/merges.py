@@ -3,65 +3,88 @@
 Divide and conquer over time: one search of the graph as it stands at a middle time tells, for every
 edge, whether it is on a cycle by then. Those that are go to the earlier half. The others go to the
 later half, with each component shrunk to one vertex. An edge so takes part in O(log T) searches.
+The method is Tarjan's, Inf. Process. Lett. 17, 37 (1983).
 """
 
 import numpy as np
 
+from daskmux.kernels.arrays import Indices
 from daskmux.kernels.cascades.components import Search, find_components, new_search
-from daskmux.kernels.cascades.graph import NONE, Ids, Longs
+from daskmux.kernels.cascades.graph import NONE, Ids
 from daskmux.kernels.casts import as_id, as_int
-from daskmux.kernels.jit import kernel
+from daskmux.kernels.jit import lean_kernel, subroutine
 
 SOURCE, TARGET, TIME = 0, 1, 2
 # Early edges are few and late ones mostly fall inside a giant component, so the cut comes early.
 EARLY_SHARE = 0.4
+MOST_DEPTH = 128
 
 
-@kernel
-def delay_until_on_cycle(edges: Ids, n: int, steps: int) -> Ids:
+def delay_until_on_cycle(edges: Ids, n: int, times: int) -> Ids:
     """Turn edges sorted by time into others whose weak components are their strong ones.
 
-    The rows of `edges` are used up.
+    The rows of `edges` are overwritten.
     """
-    work_by = np.zeros(steps + 1, np.int64)
-    for edge in range(len(edges)):
-        work_by[edges[edge, TIME]] += 1
-    for time in range(steps):
-        work_by[time + 1] += work_by[time] + 1
-    search, spare = new_search(n, n), np.empty((len(edges) + 1, 3), np.uint32)
-    lists, neighbour = np.zeros((3, n), np.uint32), np.empty(len(edges), np.uint32)
-    first, stop, leader = lists[0], lists[1], lists[2]
-    for node in range(n):
-        leader[node] = node
+    work_by = (np.bincount(edges[:, TIME], minlength=times + 1) + 1).cumsum()
+    first, stop = np.zeros((2, n), np.uint32)
+    count = _delay(
+        edges,
+        work_by,
+        new_search(n, n),
+        first,
+        stop,
+        np.empty(len(edges), np.uint32),
+        np.arange(n, dtype=np.uint32),
+        np.empty((len(edges) + 1, 3), np.uint32),
+        np.empty((MOST_DEPTH, 3), np.int64),
+    )
+    return edges[:count]
 
-    # Each problem is a span of edges, and the times between which they join a cycle. The time
-    # `steps` stands for never.
-    problems, done = [(0, len(edges), 0, steps)], 0
-    while problems:
-        begin, end, earliest, latest = problems.pop()
+
+@lean_kernel
+def _delay(
+    edges: Ids,
+    work_by: Indices,
+    search: Search,
+    first: Ids,
+    stop: Ids,
+    neighbour: Ids,
+    leader: Ids,
+    spare: Ids,
+    later: Indices,
+) -> int:
+    # The edges from `begin` to `end` join a cycle between the times `earliest` and `latest`. The
+    # later halves wait on a stack, and each begins at the time after the one before it ends.
+    never = len(work_by) - 1
+    begin, end, earliest, latest = as_int(0), len(edges), as_int(0), never
+    depth, done = 0, 0
+    while True:
         if begin < end:
             earliest = max(earliest, as_int(edges[begin, TIME]))
-        if begin == end or earliest == steps:
+        if begin < end and earliest < latest:
+            middle, there = _middle_time(work_by, earliest, latest), begin
+            while there < end and edges[there, TIME] <= middle:
+                there += 1
+            size = _choose_leaders(edges, begin, there, search, first, stop, neighbour, leader)
+            early, late = _divide(edges, begin, there, end, leader, spare)
+            for place in range(size):
+                leader[search.members[place]] = search.members[place]
+            end = begin + early
+            later[depth, 0], later[depth, 1], later[depth, 2] = end, end + late, latest
+            depth, latest = depth + 1, middle
             continue
-        if earliest == latest:
+        if earliest < never:
             for edge in range(begin, end):
                 edges[done, SOURCE], edges[done, TARGET] = edges[edge, SOURCE], edges[edge, TARGET]
                 edges[done, TIME], done = earliest, done + 1
-            continue
-        middle, there = _middle_time(work_by, earliest, latest), begin
-        while there < end and edges[there, TIME] <= middle:
-            there += 1
-        size = _choose_leaders(edges[begin:there], search, first, stop, neighbour, leader)
-        early, late = _divide(edges[begin:end], there - begin, leader, spare)
-        for place in range(size):
-            leader[search.members[place]] = search.members[place]
-        problems.append((begin + early, begin + early + late, middle + 1, latest))
-        problems.append((begin, begin + early, earliest, middle))
-    return edges[:done]
+        if depth == 0:
+            return done
+        depth, earliest = depth - 1, latest + 1
+        begin, end, latest = later[depth, 0], later[depth, 1], later[depth, 2]
 
 
-@kernel
-def _middle_time(work_by: Longs, earliest: int, latest: int) -> int:
+@subroutine
+def _middle_time(work_by: Indices, earliest: int, latest: int) -> int:
     wanted = work_by[earliest] + EARLY_SHARE * (work_by[latest] - work_by[earliest])
     while earliest < latest - 1:
         time = (earliest + latest) // 2
@@ -69,13 +92,20 @@ def _middle_time(work_by: Longs, earliest: int, latest: int) -> int:
     return earliest
 
 
-@kernel
+@subroutine
 def _choose_leaders(
-    edges: Ids, search: Search, first: Ids, stop: Ids, neighbour: Ids, leader: Ids
+    edges: Ids,
+    begin: int,
+    end: int,
+    search: Search,
+    first: Ids,
+    stop: Ids,
+    neighbour: Ids,
+    leader: Ids,
 ) -> int:
     """Point each vertex at one member of its strong component. Give the number searched."""
     members, size = search.members, as_id(0)
-    for edge in range(len(edges)):
+    for edge in range(as_id(begin), as_id(end)):
         source = edges[edge, SOURCE]
         members[size] = source
         size = as_id(size + (stop[source] == 0))
@@ -84,7 +114,7 @@ def _choose_leaders(
     for place in range(size):
         filled += stop[members[place]]
         first[members[place]] = stop[members[place]] = filled
-    for edge in range(len(edges)):
+    for edge in range(as_id(begin), as_id(end)):
         source = edges[edge, SOURCE]
         first[source] -= 1
         neighbour[first[source]] = edges[edge, TARGET]
@@ -96,14 +126,16 @@ def _choose_leaders(
     return as_int(size)
 
 
-@kernel
-def _divide(edges: Ids, searched: int, leader: Ids, spare: Ids) -> tuple[int, int]:
+@subroutine
+def _divide(
+    edges: Ids, begin: int, searched: int, end: int, leader: Ids, spare: Ids
+) -> tuple[int, int]:
     """Move the edges on a cycle to the front, and after them those still to be settled.
 
     A late node's edges come together and mostly lead to one giant, so repeats are dropped.
     """
-    early, late, last_source, last_target = as_id(0), as_id(0), NONE, NONE
-    for edge in range(len(edges)):
+    early, late, last_source, last_target = as_id(begin), as_id(0), NONE, NONE
+    for edge in range(as_id(begin), as_id(end)):
         source, target, time = edges[edge, SOURCE], edges[edge, TARGET], edges[edge, TIME]
         edges[early, SOURCE], edges[early, TARGET], edges[early, TIME] = source, target, time
         source, target = leader[source], leader[target]
@@ -115,4 +147,4 @@ def _divide(edges: Ids, searched: int, leader: Ids, spare: Ids) -> tuple[int, in
     for edge in range(late):
         for column in range(3):
             edges[early + edge, column] = spare[edge, column]
-    return as_int(early), as_int(late)
+    return as_int(early) - begin, as_int(late)

@@ -1,151 +1,179 @@
 """Mutually connected components: classes of nodes that are each connected in every layer.
 
-Classes only ever split. A class that loses a node is searched again, except the giant one, which
-loses some at every step and is therefore kept in a `Core`.
+Classes only ever split, and each goes its own way afterwards. So one class at a time is followed
+through the whole attack, by the spanning trees of one root. The nodes that are cut off from the
+root are split into classes by searching the layers in turn, and wait on a stack to be followed.
+The rule is that of Kleineberg et al., Phys. Rev. Lett. 118, 218301 (2017).
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from daskmux.kernels.arrays import Indices
 from daskmux.kernels.cascades.components import Search, find_components, new_search
-from daskmux.kernels.cascades.core import Core, new_core, plant, remove_node, settle
-from daskmux.kernels.cascades.graph import NONE, Graph, Ids, Longs
-from daskmux.kernels.casts import as_int
-from daskmux.kernels.jit import kernel
+from daskmux.kernels.cascades.graph import CopyGraph, Flags, Ids
+from daskmux.kernels.cascades.percolation import Lifetimes
+from daskmux.kernels.cascades.targets import LOW_BITS, LOW_MASK, sink
+from daskmux.kernels.cascades.trees import (
+    SpanningTrees,
+    choose_root,
+    detach,
+    new_trees,
+    plant,
+    repair,
+)
+from daskmux.kernels.casts import as_id, as_int
+from daskmux.kernels.jit import lean_kernel, subroutine
+
+FIRST, END, LAYER, PASSED = range(4)
 
 
 class Classes(NamedTuple):
-    """The nodes, class by class. A class is named by the place where it begins."""
-
     nodes: Ids
-    class_of: Ids
-    """NONE for a node that was attacked."""
-    stop: Ids
-    of_size: Longs
-    """How many classes have each size, leaving out the giant."""
+    parts: Ids
+    """The stack. A row is a span of `nodes`, the layer to search it in next, and the number of
+    layers in which it is known to be connected."""
+    root: Ids
+    """For each node, the root that it last shared a class with."""
+    joined_until: Ids
+    """The number of attacks after which it no longer did."""
+    inside: Flags
+    """The copies of the class that is being followed."""
+    heap: Indices
+    repaired: Indices
+    """By layer: how many of the nodes that have just left are out of its trees."""
+    leaving: Ids
+    lost: Ids
 
 
-@kernel
-def mutual_sizes(graph: Graph, order: Ids, attacked: Longs) -> Longs:
-    """The sizes of the two largest classes, times the number of layers, by rising `attacked`."""
-    n, layers, zero = graph.n, len(graph.one_way), as_int(0)
-    lists = np.full((2, n), NONE, np.uint32)
-    classes = Classes(order.copy(), lists[0], lists[1], np.zeros(n + 1, np.int64))
-    search, core = new_search(layers * n, n), new_core(graph, np.ones(n, np.bool_))
-    largest, giant = _refine(graph, classes, search, attacked[0], n), as_int(NONE)
-    sizes = np.zeros((2, len(attacked)), np.int64)
-    for step in range(len(attacked)):
-        victims = order[attacked[max(step - 1, 0)] : attacked[step]]
-        largest = max(largest, _attack(graph, classes, search, core, giant, victims))
-        largest = max(largest, _shed(graph, classes, search, core, giant))
-        largest = _size_below(classes.of_size, largest, zero)
-        second = _size_below(classes.of_size, largest, zero + 1)
-        sizes[0, step] = layers * max(core.size[0], largest)
-        sizes[1, step] = layers * max(min(core.size[0], largest), second)
-        if largest > max(2 * core.size[0], n // 64):
-            giant = _change_giant(graph, classes, core, giant, largest)
-    return sizes
+def mutual_forest(graph: CopyGraph, attacked_after: Ids, n_attacks: int) -> Lifetimes:
+    """A graph on the nodes whose components, at any time, are the mutual components."""
+    n, layers = graph.n, len(graph.one_way)
+    nodes = np.arange(n, dtype=np.uint32)
+    classes = Classes(
+        nodes=nodes.copy(),
+        parts=np.empty((n // 2 + 1, 4), np.uint32),
+        root=nodes.copy(),
+        joined_until=np.zeros(n, np.uint32),
+        inside=np.zeros(layers * n, bool),
+        heap=np.empty(n, np.int64),
+        repaired=np.zeros(layers, np.int64),
+        leaving=np.empty(n, np.uint32),
+        lost=np.empty(n, np.uint32),
+    )
+    search, trees = new_search(layers * n, n), new_trees(graph)
+    _follow_all(graph, classes, search, trees, attacked_after, n_attacks)
+    return Lifetimes(attacked_after, nodes, classes.root, classes.joined_until, one_way=False)
 
 
-@kernel
-def _attack(
-    graph: Graph, classes: Classes, search: Search, core: Core, giant: int, victims: Ids
-) -> int:
-    """Remove nodes and split their classes. Give the size of the largest class that this makes."""
-    nodes, class_of, stop, of_size = classes
-    hit, n_hit, largest = np.empty((len(victims), 2), np.int64), 0, 0
-    for node in victims:
-        name, class_of[node] = class_of[node], NONE
-        if name == giant:
-            remove_node(core, as_int(node))
-        elif stop[name] != NONE:
-            of_size[stop[name] - name] -= 1
-            hit[n_hit, 0], hit[n_hit, 1], stop[name], n_hit = name, stop[name], NONE, n_hit + 1
-    for row in range(n_hit):
-        first = end = hit[row, 0]
-        for place in range(first, hit[row, 1]):
-            if class_of[nodes[place]] != NONE:
-                nodes[end], end = nodes[place], end + 1
-        largest = max(largest, _refine(graph, classes, search, first, end))
-    return largest
-
-
-@kernel
-def _shed(graph: Graph, classes: Classes, search: Search, core: Core, giant: int) -> int:
-    """Make classes of the nodes that have lost touch with the giant. Give the largest size.
-
-    The giant's own members are not listed, so these nodes take the end of its places.
-    """
-    fallen = core.fallen[: settle(graph, core)]
-    if len(fallen) == 0:
-        return 0
-    end, count = as_int(classes.stop[giant]), 0
-    for copy in fallen:
-        if copy < graph.n and classes.class_of[copy] != NONE:
-            count += 1
-            classes.nodes[end - count] = copy
-    classes.stop[giant] = end - count
-    return _refine(graph, classes, search, end - count, end)
-
-
-@kernel
-def _refine(graph: Graph, classes: Classes, search: Search, first: int, end: int) -> int:
-    """Split the nodes in these places into classes. Give the size of the largest."""
-    nodes, class_of, stop, of_size = classes
-    layers, largest = len(graph.one_way), 0
-    # Each part comes with the layer to try next, and the number of layers that it is connected in.
-    parts = [(first, end, 0, 0)]
-    while parts:
-        first, end, layer, passed = parts.pop()
-        if passed < layers and end - first > 1:
-            base = layer * graph.n
-            for place in range(first, end):
-                search.members[place - first] = base + nodes[place]
-            count = find_components(
-                search, end - first, graph.begin, graph.out_stop, graph.neighbour
-            )
-            for place in range(first, end):
-                nodes[place] = search.found[place - first] - base
-            passed = passed + 1 if count == 1 else 1
-            for part in range(count):
-                begins, ends = first + search.bounds[part], first + search.bounds[part + 1]
-                parts.append((begins, ends, (layer + 1) % layers, passed))
-        elif first < end:
-            for place in range(first, end):
-                class_of[nodes[place]] = first
-            stop[first], largest = end, max(largest, end - first)
-            of_size[end - first] += 1
-    return largest
-
-
-@kernel
-def _size_below(of_size: Longs, size: int, skipped: int) -> int:
-    """The largest size in use from `size` down, once `skipped` classes of that size are ignored."""
-    while size and of_size[size] <= skipped:
-        size, skipped = size - 1, 0
-    return size
-
-
-@kernel
-def _change_giant(graph: Graph, classes: Classes, core: Core, giant: int, size: int) -> int:
-    """Make the giant an ordinary class again, and put a class of this size in its stead."""
-    nodes, class_of, stop, of_size = classes
-    end, heir = giant, giant
-    for node in range(graph.n):
-        name = as_int(class_of[node])
-        if name == NONE:
+@lean_kernel
+def _follow_all(
+    graph: CopyGraph,
+    classes: Classes,
+    search: Search,
+    trees: SpanningTrees,
+    attacked_after: Ids,
+    n_attacks: int,
+) -> None:
+    nodes, parts, layers, zero = classes.nodes, classes.parts, len(graph.one_way), as_int(0)
+    depth = _push(parts, zero, zero, graph.n, zero, zero)
+    while depth:
+        depth -= 1
+        first, end = as_int(parts[depth, FIRST]), as_int(parts[depth, END])
+        layer, passed = as_int(parts[depth, LAYER]), as_int(parts[depth, PASSED])
+        if passed == layers:
+            depth = _follow(graph, classes, trees, attacked_after, n_attacks, first, end, depth)
             continue
-        if name == giant:
-            nodes[end], end = node, end + 1
-        elif stop[name] - name == size:
-            heir = name
-    if end > giant:
-        stop[giant] = end
-        of_size[end - giant] += 1
-    of_size[size] -= 1
-    for layer in range(len(graph.one_way)):
-        for node in range(graph.n):
-            core.inside[layer * graph.n + node] = class_of[node] == heir
-    plant(graph, core)
-    return heir
+        for place in range(first, end):
+            search.members[place - first] = layer * graph.n + nodes[place]
+        count = find_components(search, end - first, graph.begin, graph.out_stop, graph.neighbour)
+        for place in range(first, end):
+            nodes[place] = search.found[place - first] - layer * graph.n
+        passed = passed + 1 if count == 1 else 1
+        for part in range(count):
+            begins, ends = first + search.bounds[part], first + search.bounds[part + 1]
+            depth = _push(parts, depth, begins, ends, (layer + 1) % layers, passed)
+
+
+@subroutine
+def _push(parts: Ids, depth: int, first: int, end: int, layer: int, passed: int) -> int:
+    if end - first < 2:
+        return depth
+    parts[depth, FIRST], parts[depth, END] = first, end
+    parts[depth, LAYER], parts[depth, PASSED] = layer, passed
+    return depth + 1
+
+
+@subroutine
+def _follow(
+    graph: CopyGraph,
+    classes: Classes,
+    trees: SpanningTrees,
+    attacked_after: Ids,
+    n_attacks: int,
+    first: int,
+    end: int,
+    depth: int,
+) -> int:
+    """Attack one class until its root is gone, and push what it loses. Give the stack's depth."""
+    nodes, heap, inside, leaving = classes.nodes, classes.heap, classes.inside, classes.leaving
+    n, layers, size, zero = graph.n, len(graph.one_way), end - first, as_int(0)
+    root = choose_root(nodes[first:end])
+    for place in range(size - 1, -1, -1):
+        node = nodes[first + place]
+        # The next node to be attacked has the largest key.
+        sink(heap, size, place, as_int(LOW_MASK - attacked_after[node]) << LOW_BITS | node)
+        for layer in range(layers):
+            inside[layer * n + node] = True
+    for layer in range(layers):
+        plant(graph, trees, inside, as_id(layer * n + root))
+
+    while inside[root]:
+        victim, size = as_id(heap[0] & LOW_MASK), size - 1
+        sink(heap, size, zero, heap[size])
+        if not inside[victim]:
+            continue
+        attacks, count = attacked_after[victim], _leave(classes, zero, victim)
+        if victim == root or attacks > n_attacks:
+            for key in heap[:size]:
+                if inside[key & LOW_MASK]:
+                    count = _leave(classes, count, as_id(key & LOW_MASK))
+            for node in leaving[:count]:
+                for layer in range(layers):
+                    detach(trees, as_id(layer * n + node))
+        else:
+            count = _cut_off(graph, classes, trees)
+        for node in leaving[:count]:
+            if node != root:
+                classes.root[node], classes.joined_until[node] = root, attacks
+        if attacks <= n_attacks:
+            # The heap lists the class now, so those cut off can take its places in `nodes`.
+            for place in range(1, count):
+                nodes[end - place] = leaving[place]
+            depth, end = _push(classes.parts, depth, end - count + 1, end, zero, zero), end - count
+    return depth
+
+
+@subroutine
+def _leave(classes: Classes, count: int, node: int) -> int:
+    for layer in range(len(classes.repaired)):
+        classes.inside[layer * len(classes.nodes) + node] = False
+    classes.leaving[count] = node
+    return count + 1
+
+
+@subroutine
+def _cut_off(graph: CopyGraph, classes: Classes, trees: SpanningTrees) -> int:
+    """After one node has left, let all leave that lose the root. Give how many have left."""
+    repaired, layer, count = classes.repaired, 0, as_int(1)
+    for other in range(len(repaired)):
+        repaired[other] = 0
+    while repaired[layer] < count:
+        base, lost = layer * graph.n, classes.lost[: count - repaired[layer]]
+        for place in range(len(lost)):
+            lost[place] = base + classes.leaving[repaired[layer] + place]
+        for copy in trees.cut_off[: repair(graph, trees, classes.inside, lost)]:
+            count = _leave(classes, count, as_id(copy - base))
+        repaired[layer], layer = count, (layer + 1) % len(repaired)
+    return count

@@ -5,6 +5,15 @@ import math
 import networkx as nx
 import numpy as np
 
+from daskmux.analyses.robustness import ROBUSTNESS
+from daskmux.analyses.robustness.settings import attack_spec
+from daskmux.runtime.runner import execute
+
+
+def attack_even_if_dead(net, **options):
+    """`robustness` without its refusal of a network that has no giant component."""
+    return execute(ROBUSTNESS.plan(attack_spec(ROBUSTNESS, net, options)))
+
 
 def graphs_of(net):
     graphs = []

@@ -7,6 +7,7 @@ import pytest
 
 import daskmux as dm
 from tests.analyses.robustness import reference
+from tests.analyses.robustness.reference import attack_even_if_dead
 from tests.analyses.robustness.scipy_loops import adaptive_curve, curve
 
 RULES = [
@@ -40,7 +41,10 @@ def check_against_networkx(rule, seeds):
         p = np.linspace(1, 0, n + 1) if seed % 2 else rng.random(7)
         for attack in ("degree", "adaptive", "random", rng.permutation(net.nodes).tolist()):
             options = {**rule, "attack": attack, "seed": seed, "p": p}
-            result, drawn = dm.robustness(net, runs=2, **options), dm.replay(net, 1, **options)
+            result, drawn = (
+                attack_even_if_dead(net, runs=2, **options),
+                dm.replay(net, 1, **options),
+            )
             assert sorted(drawn.order) == sorted(net.nodes)
             assert len(drawn.coupled) == int(rule["coupling"] * n + 0.5)
             if attack == "degree":
@@ -51,6 +55,19 @@ def check_against_networkx(rule, seeds):
             rule_and_draws = rule["cascade"], rule["connectivity"], drawn.order, drawn.coupled
             expected = reference.curves(net, *rule_and_draws, p, attack == "adaptive")
             np.testing.assert_allclose([result.largest[1], result.second[1]], expected, rtol=1e-14)
+            if seed % 2:
+                check_thresholds(result.sel(run=1), *expected)
+                assert (drawn.pc, drawn.area) == (result.pc[1], result.area[1])
+
+
+def check_thresholds(run, largest, second):
+    """From curves with a point for each number of attacks."""
+    n, p = len(largest) - 1, run.p.values
+    is_giant = largest * n > np.sqrt(n) + 1e-9
+    assert run.pc == pytest.approx(p[is_giant].min() if is_giant[0] else 1)
+    assert run.area == pytest.approx(-np.trapezoid(largest, p))
+    peak = p[second.round(12).argmax()] if second.max() * n > 2 + 1e-9 else np.nan
+    assert run.pc_peak.item() == pytest.approx(peak, nan_ok=True)
 
 
 @each_rule

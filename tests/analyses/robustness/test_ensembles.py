@@ -8,8 +8,8 @@ from scipy import stats
 import daskmux as dm
 from daskmux.analyses.robustness import ROBUSTNESS
 from daskmux.analyses.robustness import collapse as analysis
-from daskmux.analyses.robustness.settings import ensemble_spec
-from daskmux.kernels.cascades import runs as kernels
+from daskmux.analyses.robustness.runs import AttackJob
+from daskmux.analyses.robustness.settings import attack_spec
 from tests.analyses.robustness import reference
 
 MODEL = dm.GeometricModel(n=100)
@@ -20,20 +20,35 @@ def assert_same(first, second):
     xr.testing.assert_equal(first.load(), second.load())
 
 
-def test_thresholds_follow_from_the_curves():
-    p = np.random.default_rng(0).permutation(np.arange(51) / 50)
-    result = dm.robustness(dm.GeometricModel(n=64, mean_degree=1.7), p=p, runs=60).sortby("p")
-    never = 0
-    for run in range(60):
-        one = result.sel(run=run)
-        giant = one.p.values[(one.largest.values * 128).round() > 16]
-        never += not len(giant)
-        assert one.pc == min(giant, default=1)
-        peak = one.p.values[one.second.values == one.second.values.max()].max()
-        np.testing.assert_equal(one.pc_peak.item(), peak if one.second.max() > 2 / 64 else np.nan)
-        assert one.area == pytest.approx(float(one.largest.integrate("p")))
-    assert 0 < never == result.n_no_giant < 60
+@pytest.mark.parametrize("cascade", ["isolation", "mutual", "giant", "union"])
+@pytest.mark.parametrize("connectivity", ["strong", "weak"])
+def test_thresholds_do_not_depend_on_the_grid(cascade, connectivity):
+    model, rule = dm.GeometricModel(n=400), {"cascade": cascade, "connectivity": connectivity}
+    fine, *others = (
+        dm.robustness(model, **rule, attack="random", runs=4, p=p)
+        for p in (np.linspace(1, 0, 401), None, np.linspace(0.24, 0.1, 15), 1)
+    )
+    for other in others:
+        assert_same(other[["pc", "pc_peak", "area"]], fine[["pc", "pc_peak", "area"]])
+    np.testing.assert_allclose(fine.pc, fine.p.where(fine.largest * 400 > 20 + 1e-9).min("p"))
+    np.testing.assert_allclose(fine.area, -fine.largest.integrate("p"), atol=0.002)
+
+
+def test_runs_without_a_giant_stay_in_the_mean():
+    result = dm.robustness(dm.GeometricModel(n=64, mean_degree=1.7), runs=60)
+    dead = result.largest.sel(p=1) * 64 <= 8
+    assert 0 < dead.sum() == result.n_no_giant < 60
+    assert (result.pc[dead] == 1).all() and result.pc_skipped == 0
     assert 0 < result.pc_peak.isnull().sum() == result.pc_peak_skipped < 60
+
+
+def test_an_order_that_ends_before_the_collapse_has_no_pc():
+    full = dm.Multiplex.from_matrices([np.ones((20, 20))])
+    for options in ({"attack": range(10)}, {"protected": set(range(10))}):
+        result = dm.robustness(full, p=[1, 0.5, 0.4], runs=2, **options)
+        np.testing.assert_array_equal(result.largest_mean, [1, 0.5, np.nan])
+        assert result.pc_mean.isnull() and result.pc_skipped == 2 and result.area_mean == 0.375
+        assert "ends before the collapse" in str(dm.summarize(result))
 
 
 def test_means_over_several_blocks_are_those_of_all_runs():
@@ -83,15 +98,15 @@ def test_a_run_on_the_model_attacks_its_sample():
 @pytest.fixture
 def attacks(monkeypatch):
     """The runs that get computed. Appending None makes the 20th from then on fail."""
-    computed, draw = [], kernels._draw
+    computed, draw = [], AttackJob.scenario
 
-    def counting(graph, rule, seed, run, given):
+    def counting(job, net, run):
         if None in computed[:-20]:
             raise OSError("interrupted")
         computed.append(run)
-        return draw(graph, rule, seed, run, given)
+        return draw(job, net, run)
 
-    monkeypatch.setattr(kernels, "_draw", counting)
+    monkeypatch.setattr(AttackJob, "scenario", counting)
     return computed
 
 
@@ -127,7 +142,7 @@ def test_a_cluster_gives_the_same_values(client, tmp_path):
 
 def test_tasks_suit_small_jobs_and_large_ones():
     def attack_seconds(n, runs):
-        spec = ensemble_spec(ROBUSTNESS, dm.GeometricModel(n=n), runs=runs)
+        spec = attack_spec(ROBUSTNESS, dm.GeometricModel(n=n), {"runs": runs})
         return [task.seconds for task in analysis.plan(spec).stages[0].tasks]
 
     assert len(attack_seconds(1000, 100)) >= 2
@@ -184,11 +199,60 @@ def test_the_reshuffle_test_finds_angular_correlation_and_nothing_else():
     assert np.median(free) > 0.3
 
 
-def test_a_cascade_that_leaves_nothing_points_to_layer_selection():
+@pytest.mark.parametrize("analysis", [dm.robustness, dm.reshuffle_test])
+def test_a_network_that_is_dead_before_the_attack_is_refused(analysis, tmp_path):
     matrices = [np.pad(np.ones((5, 5)), pad) for pad in ((0, 5), (5, 0))]
-    result = dm.robustness(dm.Multiplex.from_matrices(matrices), runs=2)
-    assert result.pc_mean == 1 and result.n_no_giant == 2
-    assert "--nodes shared" in str(dm.summarize(result))
+    net = dm.Multiplex.from_matrices(matrices, directed=True)
+    with pytest.raises(dm.InputError, match=r"union.*exempt.*dependencies.*--nodes shared"):
+        analysis(net, store=tmp_path / "a.zarr")
+    assert not list(tmp_path.iterdir())
+    result = dm.robustness(net, sweep={"absent": ["fails", "exempt"]}, runs=2)
+    assert result.n_no_giant.values.tolist() == [2, 0]
+
+
+def test_a_replayed_order_gives_its_runs_result():
+    cliques = np.zeros((95, 95))
+    cliques[:50, :50] = cliques[50:, 50:] = 1
+    net = dm.Multiplex.from_matrices([cliques])
+    result = dm.robustness(net, cascade="giant", attack="adaptive", runs=1)
+    drawn = dm.replay(net, cascade="giant", attack="adaptive")
+    assert drawn.pc == result.pc[0] == pytest.approx(55 / 95)
+    assert_same(dm.robustness(net, cascade="giant", attack=drawn.order, runs=1), result)
+    plain = {"cascade": "giant", "attack": list(drawn.order), "runs": 1}
+    assert_same(dm.robustness(net, **plain, cumulative=True), result)
+    assert dm.robustness(net, **plain).pc[0] == pytest.approx(10 / 95)
+
+
+def backwards(net, rng):
+    return net.nodes[::-1]
+
+
+def shuffled(net, rng):
+    return rng.permutation(net.nodes)
+
+
+def test_functions_and_lists_are_attacks_and_values_of_a_sweep(tmp_path):
+    attacks = {"mine": backwards, "list": NET.nodes[::-1], "hubs": "degree", "lots": shuffled}
+    result = dm.robustness(NET, sweep={"attack": attacks}, runs=3, store=tmp_path / "a.zarr")
+    assert_same(*(result.sel(attack=name, drop=True) for name in ("mine", "list")))
+    assert_same(result.sel(attack="hubs", drop=True), dm.robustness(NET, runs=3))
+    lots = result.area.sel(attack="lots").values
+    assert len(set(lots)) == 3 and dm.replay(NET, 2, attack=shuffled).area == lots[2]
+    assert dm.replay(tmp_path / "a.zarr", attack="list").order == NET.nodes[::-1]
+    with pytest.raises(dm.InputError, match="keeps no code"):
+        dm.replay(tmp_path / "a.zarr", attack="mine")
+    with pytest.raises((dm.InputError, dm.JobError), match=r"run 0: There is no node 'x'"):
+        dm.robustness(NET, attack=lambda net, rng: ["x"], runs=1)
+
+
+def test_a_users_model_can_be_attacked_and_swept():
+    def clique(rng, n, p):
+        return dm.Multiplex.from_matrices([np.full((n, n), p)])
+
+    result = dm.robustness(dm.Model(clique, n=9, p=0.5), sweep={"n": [9, 16]}, runs=2)
+    np.testing.assert_allclose(result.pc_mean, [4 / 9, 5 / 16])
+    with pytest.raises(dm.InputError, match="another name"):
+        dm.robustness(dm.Model(clique, n=9, p=0.5), sweep={"p": [1, 2]})
 
 
 def test_direction_is_asked_for_only_where_it_matters():
@@ -209,9 +273,15 @@ def test_direction_is_asked_for_only_where_it_matters():
         (NET, {"cascade": "mutual", "sweep": {"coupling": [1, 0.5]}}, "coupling 1 only"),
         (NET, {"attack": [3, 100]}, "no node 100"),
         (NET, {"attack": [3, 3], "p": 1}, "more than once"),
-        (NET, {"attack": [3, 4]}, "keep p .* at 0.98 or above"),
+        (NET, {"attack": range(10**10)}, "more than 101 values"),
+        (NET, {"sweep": {"attack": [[1], [2]]}}, "Name them"),
+        (NET, {"needs": "all"}, "none are given"),
+        (NET, {"cascade": "mutual", "absent": "exempt"}, "use cascade='giant'"),
+        (NET, {"attacked_layers": [2]}, "no layer 2"),
+        (MODEL, {"sweep": {"n": range(10**10)}}, "more than 100,000 values"),
+        (MODEL, {"p": range(10**10)}, "more than 1,000,001 values"),
         (NET, {"attack": "hubs"}, "degree, adaptive, random"),
-        (NET, {"sweep": {"g": [0, 1]}}, "belongs to the model"),
+        (NET, {"sweep": {"g": [0, 1]}}, "swept parameter must be one of"),
         (MODEL, {"attack": [100]}, "no node 100"),
         (MODEL, {"attack": [1], "sweep": {"n": [50, 60]}}, "n cannot be swept"),
         (MODEL, {"sweep": {"gamma_in": [2.5, 2]}}, "above 2"),

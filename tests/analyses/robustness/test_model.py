@@ -125,3 +125,15 @@ def test_equal_parameters_give_one_network_however_they_are_spelled():
 def test_impossible_models_are_refused(options, message):
     with pytest.raises(dm.InputError, match=message):
         dm.GeometricModel(**options)
+
+
+def test_an_enormous_exponent_gives_equal_hidden_degrees():
+    model = dm.GeometricModel(n=500, layers=1, gamma_out=1e308, gamma_in=1e308)
+    np.testing.assert_allclose(model.coordinates().kappa_in, 6)
+    assert len(model.sample().source) == pytest.approx(3000, rel=0.05)
+
+
+def test_a_network_that_cannot_fit_in_memory_is_refused(monkeypatch):
+    monkeypatch.setattr("daskmux.analyses.robustness.model.memory_limit", lambda: 2**34)
+    with pytest.raises(dm.InputError, match="of memory"):
+        dm.GeometricModel(n=3 * 10**8, layers=1).sample()

@@ -14,22 +14,23 @@ def findings(result):
     return " ".join(dm.summarize(result).findings)
 
 
-def test_a_grid_that_ends_before_the_collapse_is_pointed_out():
-    net = dm.Multiplex.from_matrices([FULL, FULL])
-    said = findings(dm.robustness(net, p=[1, 0.5], runs=3))
-    assert "3 of 3 runs still have a giant component at the smallest p, 0.5" in said
-    assert "upper bound" not in findings(dm.robustness(net, p=[1, 0.5, 0.1], runs=3))
+def test_a_sweep_says_what_moves_pc():
+    result = dm.robustness(MODEL, sweep={"mean_degree": [3, 6, 12], "v": [0, 0.01]}, runs=10)
+    said, means = findings(result), result.pc_mean.mean("v").values
+    assert "most fragile at mean_degree = 3, " in said
+    assert f"pc falls with mean_degree, from {means[0]:.3f} to {means[-1]:.3f}." in said
+    assert {"pc", "pc_peak", "area"} <= dm.summarize(result).terms.keys()
 
 
 def test_empty_layers_are_named():
     net = dm.Multiplex.from_matrices({"full": FULL, "none": 0 * FULL, "loops": np.eye(20)})
-    assert "fails there: none; loops." in findings(dm.robustness(net, runs=1))
+    assert "two nodes: 'none', 'loops'." in findings(dm.robustness(net, runs=1, coupling=0))
 
 
-def test_the_model_is_stated():
-    result = dm.robustness(dm.GeometricModel(n=50, g=[0, 1]), sweep={"v": [0]}, runs=1)
-    stated = "n 50, layers 2, mean_degree 6, gamma_out 2.6, gamma_in 2.6, beta 3.5, g 0,1 by layer."
-    assert f"Model: {stated}" in findings(result)
+def test_the_method_states_the_model():
+    result = dm.robustness(dm.GeometricModel(n=50, g=[0, 1]), sweep={"v": [0, 1]}, runs=1)
+    stated = "n 50; layers 2; mean_degree 6; gamma_out 2.6; gamma_in 2.6; beta 3.5; g 0,1; v 0 or 1"
+    assert stated in dm.summarize(result).method
 
 
 @pytest.mark.parametrize("analysis", [dm.robustness, dm.reshuffle_test])
