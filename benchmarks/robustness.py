@@ -11,6 +11,7 @@ import numpy as np
 import daskmux as dm
 from benchmarks.harness import Row, Skip, case, cores, in_new_process, long_case, seconds
 from tests.analyses.robustness import scipy_loops
+from tests.analyses.robustness.test_interdependence import partly_dependent
 
 LOOP = "loop over SciPy's connected_components"
 RULES = [
@@ -38,7 +39,9 @@ def race(what, net, cascade, connectivity, attack="degree", points=101, sampled=
         arguments = cascade, connectivity, drawn.order, np.ones(len(net.nodes), bool), p[at]
         theirs = seconds(lambda: found.append(loop(net, *arguments)))
     np.testing.assert_allclose(found[-1][0], found[0].largest[0, at])
-    scaled = [f"{sampled} of {points} points"] * bool(sampled) + [f"1 of {runs} runs"] * (runs > 1)
+    scaled = [f"{sampled} of {points} points"] if sampled else []
+    if runs > 1:
+        scaled.append(f"1 of {runs} runs")
     note = f"loop timed on {' in '.join(scaled)}" if scaled else ""
     what = f"{what}, {cascade}, {connectivity}, {attack}"
     return Row(what, ours, theirs * runs * points / len(p[at]), LOOP, note)
@@ -69,6 +72,46 @@ def curves():
     net = dm.GeometricModel(n=100_000).sample()
     for rule in RULES:
         yield race("N = 10^5", net, *rule, points=501, sampled=20)
+
+
+@case
+def curves_dependent():
+    """101 points on two random layers of 10^5 nodes that partly need each other, on one core."""
+    net, table = partly_dependent(100_000, 4, 0.8, 0.9)
+    p, at = np.linspace(1, 0, 101), slice(2, None, 5)
+    for cascade in ("isolation", "giant"):
+        options = {"cascade": cascade, "attack": "random", "dependencies": table}
+        call, found = partial(dm.robustness, net, **options, runs=1, progress=False), []
+        with cores(1):
+            order = dm.replay(net, **options).order
+            ours = seconds(call, 2)
+            loop = partial(scipy_loops.dependent_curve, net, cascade, table.values, order, p[at])
+            theirs = seconds(lambda: found.append(loop()))  # noqa: B023
+        np.testing.assert_allclose(found[0], call().largest[0, at])
+        note = "loop timed on 20 of 101 points"
+        yield Row(f"N = 10^5, {cascade}", ours, theirs * 101 / 20, LOOP, note)
+
+
+_FIRST_RUN = """
+import os, sys, time
+os.environ["NUMBA_CACHE_DIR"] = sys.argv[1]
+import numpy as np
+import daskmux as dm
+ring = dm.Multiplex.from_matrices([np.roll(np.eye(50), 1, axis=0)] * 2, directed=True)
+subject, attack = ring if sys.argv[2] == "network" else dm.GeometricModel(n=200), dm.robustness
+began = time.process_time()
+attack(subject, runs=1)
+open(sys.argv[1] + "/seconds", "w").write(str(time.process_time() - began))
+"""
+
+
+@case
+def first_run():
+    """The processor time of a default call with an empty cache, which compiles its kernels."""
+    for subject in ("network", "model"):
+        with tempfile.TemporaryDirectory() as folder:
+            in_new_process(["-c", _FIRST_RUN, folder, subject])
+            yield Row(f"on a {subject}", float(Path(folder, "seconds").read_text()))
 
 
 @case
@@ -159,15 +202,15 @@ def curves_million():
 _TIMED_SWEEP = """
 import pathlib, sys, time
 import daskmux as dm
-from daskmux.analyses.robustness import plan as ensemble_plan
+from daskmux.analyses.robustness import plan as attack_plan
 
-def timed(*arguments, simulate=ensemble_plan.simulate):
+def timed(*arguments, simulate=attack_plan.simulate):
     began = time.thread_time()
     result = simulate(*arguments)
     spent.append(time.thread_time() - began)
     return result
 
-spent, ensemble_plan.simulate = [], timed
+spent, attack_plan.simulate = [], timed
 model, sweep = dm.GeometricModel(n=1000), {"g": [0, 0.25, 0.5, 0.75, 1], "v": [0, 1]}
 dm.robustness(model, runs=1)
 spent.clear()

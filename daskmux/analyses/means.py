@@ -167,7 +167,8 @@ def _pool_blocks(
     quantile = stdtrit(distinct, 0.975)[position].reshape(freedom.shape)
     margin = quantile * np.sqrt(squares / freedom / count)
 
-    averages, first = {}, 0
+    averages: dict[str, NDArray[Any]] = {}
+    first = 0
     for name, measure in measures.items():
         own = (..., slice(first, first + measure.cells))
         found = {

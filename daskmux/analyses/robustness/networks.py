@@ -142,7 +142,8 @@ class AttackedNetwork:
         if "attacked_layers" not in self.inputs:
             return np.ones(self.edges.n, bool)
         has_edge = self._has_edge.reshape(-1, self.edges.n)
-        if not (found := np.any(has_edge[self.inputs["attacked_layers"]], axis=0)).any():
+        found: Flags = np.any(has_edge[self.inputs["attacked_layers"]], axis=0)
+        if not found.any():
             raise InputError("The attacked layers have no edge, so there is nothing to attack.")
         return found
 

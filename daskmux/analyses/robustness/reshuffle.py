@@ -1,25 +1,44 @@
 """Whether a network is more fragile than its reshuffles."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
 
 from daskmux.analyses.docstrings import with_run_options
 from daskmux.analyses.layers.nulls import Reshuffled
 from daskmux.analyses.results import parameters_of
-from daskmux.analyses.robustness import RESHUFFLE_TEST, summary
+from daskmux.analyses.robustness import (
+    ABSENT,
+    ATTACK,
+    BY_LAYER,
+    CASCADE,
+    CONNECTIVITY,
+    COUPLING,
+    CUMULATIVE,
+    NEEDS,
+    RESHUFFLE_TEST,
+    RUN_COUNT,
+    SEED,
+    summary,
+)
 from daskmux.analyses.robustness.methods import citations, method, recipe_call
+from daskmux.analyses.robustness.orders import AttackOrder
 from daskmux.analyses.robustness.plan import plan as attack_plan
 from daskmux.analyses.robustness.runs import AttackJob
 from daskmux.analyses.robustness.settings import attack_spec, require_giant
 from daskmux.analyses.summary import Summary, Table
-from daskmux.analyses.sweeps import Sweep, by_point
+from daskmux.analyses.sweeps import Sweep, SweptValues, by_point
 from daskmux.errors import InputError
-from daskmux.network import Multiplex
+from daskmux.network import Label, Multiplex
 from daskmux.runtime.plan import Arrays, Plan, Region, Spec, Stage, Task, Variable
 from daskmux.runtime.runner import RunOptions, execute
+
+if TYPE_CHECKING:
+    from daskmux.analyses.robustness.settings import DependencyTable
 
 __all__ = ["plan", "recipe_call", "reshuffle_test", "summarize"]
 
@@ -28,7 +47,27 @@ P_VALUE = "two-sided rank of the original's mean pc among the reshuffles"
 
 
 @with_run_options
-def reshuffle_test(net: Multiplex, *, by: str = Reshuffled.by, **options: Any) -> xr.Dataset:
+def reshuffle_test(
+    net: Multiplex,
+    *,
+    by: str = Reshuffled.by,
+    cascade: str = CASCADE.default,
+    connectivity: str = CONNECTIVITY.default,
+    attack: AttackOrder = ATTACK.default,
+    coupling: float = COUPLING.default,
+    absent: str = ABSENT.default,
+    dependencies: "DependencyTable | None" = None,
+    needs: str = NEEDS.default,
+    attacked_layers: Iterable[Label] | None = None,
+    protected: Iterable[Label] | None = None,
+    cumulative: bool = CUMULATIVE.default,
+    by_layer: bool = BY_LAYER.default,
+    p: ArrayLike | None = None,
+    runs: int = RUN_COUNT.default,
+    seed: int = SEED.default,
+    sweep: SweptValues | None = None,
+    **run: Unpack[RunOptions],
+) -> xr.Dataset:
     """Attack a network `runs` times, and as many reshuffles of it once each.
 
     Parameters
@@ -37,8 +76,10 @@ def reshuffle_test(net: Multiplex, *, by: str = Reshuffled.by, **options: Any) -
         The network.
     by : {"targets", "nodes", "edges", "layers"}, default "targets"
         The null model, as in `Reshuffled`. "targets" needs directed layers.
-    **options
-        Any keyword of `robustness`.
+    cascade, connectivity, attack, coupling, absent, dependencies, needs
+        The rule, as in `robustness`.
+    attacked_layers, protected, cumulative, by_layer, p, runs, seed, sweep
+        As in `robustness`.
     {run_options}
 
     Returns
@@ -56,7 +97,7 @@ def reshuffle_test(net: Multiplex, *, by: str = Reshuffled.by, **options: Any) -
     >>> float(dm.reshuffle_test(net, runs=19).p_value)
     0.1
     """
-    run = {name: options.pop(name) for name in RunOptions.__annotations__ if name in options}
+    options = {name: value for name, value in locals().items() if name not in ("net", "by", "run")}
     spec = attack_spec(RESHUFFLE_TEST, Reshuffled(net, by), options)
     sweep = Sweep.of(spec.parameters)
     both = replace(sweep, values={"network": ["original", "reshuffled"], **sweep.values})

@@ -71,7 +71,7 @@ def attack_spec(analysis: Analysis, subject: Subject, options: Mapping[str, Any]
     inputs = dict(orders.inputs)
     if any(given[name] is not None for name in SELECTIONS):
         selected, positions = _selections(given, *labels())
-        parameters, inputs = parameters | selected, inputs | positions
+        parameters, inputs = parameters | selected, {**inputs, **positions}
     if inputs and (changing := sweep.values.keys() & {"n", "layers"}):
         raise InputError(
             f"Named nodes and layers are those of one network, so {min(changing)} cannot be swept."

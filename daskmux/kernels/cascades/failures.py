@@ -78,7 +78,7 @@ def no_failures(dependencies: Dependencies, coupled: Flags, n_attacks: int) -> F
 
 
 @subroutine
-def enqueue(queue: Ids, tail: int, alive: Flags, copy: int, fails: bool) -> int:
+def enqueue(queue: Ids, tail: int, alive: Flags, copy: int, fails: bool | np.bool_) -> int:
     """Let a living copy fail if `fails`, without a branch, which the processor cannot predict."""
     fails_now = fails & alive[copy]
     queue[as_id(tail)] = copy

@@ -42,7 +42,8 @@ def build_graph(
     """From each layer's edges, `offsets` apart. Self loops are left out."""
     copies = len(one_way) * n
     neighbour, begin = np.empty(2 * len(source), np.uint32), np.zeros(copies + 1, np.uint32)
-    graph = CopyGraph(n, neighbour, begin, *np.zeros((2, copies), np.uint32), one_way)
+    out_stop, in_start = np.zeros((2, copies), np.uint32)
+    graph = CopyGraph(n, neighbour, begin, out_stop, in_start, one_way)
     ends = (read_only(positions.view(np.uint32)) for positions in (source, target))
     _fill(graph, read_only(offsets.view(np.uint64)), *ends)
     return graph

@@ -86,3 +86,27 @@ def adaptive_curve(net, cascade, connectivity, order, coupled, p):
         if count in counts:
             sizes[count] = measure(matrices, alive, cascade, connectivity)
     return np.transpose([sizes[count] for count in counts]) / n
+
+
+def dependent_curve(net, cascade, needs, order, p):
+    """`largest` for undirected layers, where each row of `needs` is a node's only support."""
+    matrices, order, (node, layer, needs_node, needs_layer) = matrices_of(net), list(order), needs.T
+    present, sizes = np.array([np.diff(matrix.indptr) > 0 for matrix in matrices]), []
+    for count in attacked_at(len(order), p):
+        alive, before = present.copy(), None
+        alive[:, order[:count]] = False
+        while before != (before := alive.sum()):
+            for position, matrix in enumerate(matrices):
+                alive[layer, node] &= alive[needs_layer, needs_node]
+                own = alive[position]
+                if cascade == "isolation":
+                    own &= matrix @ own > 0
+                elif own.any():
+                    nodes, labels = labels_among(matrix, own, "weak")
+                    own[nodes] = labels == labels[np.bincount(labels)[labels].argmax()]
+        largest = alive.sum(axis=1)
+        if cascade == "isolation":
+            layers = zip(matrices, alive, strict=True)
+            largest = [two_largest(labels_among(*one, "weak")[1])[0] for one in layers]
+        sizes.append(np.mean(largest / present.sum(axis=1)))
+    return sizes
