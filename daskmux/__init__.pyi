@@ -10,6 +10,7 @@ from .analyses.geometry.predict_links import predict_links as predict_links
 from .analyses.geometry.validate import validate as validate
 from .analyses.layers.describe import describe as describe
 from .analyses.layers.explain import explain as explain
+from .analyses.layers.nulls import Reshuffled as Reshuffled
 from .analyses.layers.redundancy import redundancy as redundancy
 from .analyses.layers.similarity import similarity as similarity
 from .analyses.reduction.compare import compare as compare
@@ -24,7 +25,6 @@ from .analyses.robustness.collapse import robustness as robustness
 from .analyses.robustness.model import GeometricModel as GeometricModel
 from .analyses.robustness.replay import replay as replay
 from .analyses.robustness.reshuffle import reshuffle_test as reshuffle_test
-from .analyses.robustness.settings import Reshuffled as Reshuffled
 from .analyses.stability.resampling import stability as stability
 from .cli.recipe import recipe as recipe
 from .cluster.connect import connect as connect
