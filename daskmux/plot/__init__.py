@@ -1,7 +1,8 @@
-"""Figures of results, on Matplotlib.
+"""Figures of results, drawn with Matplotlib.
 
 A figure with one panel takes `ax=` and returns its Axes. One with several takes `fig=`, a Figure
 or SubFigure, and returns that. Without either, it opens a new pyplot figure of a fitting size.
+Each takes a result or its store.
 """
 
 from daskmux.plot.attacks import collapse
@@ -15,6 +16,7 @@ from daskmux.plot.networks import network
 from daskmux.plot.partitions import landscape, optimum, stability
 from daskmux.plot.reductions import comparison, dendrogram, distances, entropy, reduction
 from daskmux.plot.thresholds import reshuffle, threshold
+from daskmux.plot.validation import predicted_links, validation
 
 __all__ = [
     "angles",
@@ -33,6 +35,7 @@ __all__ = [
     "network",
     "optimum",
     "panels",
+    "predicted_links",
     "quality",
     "radii",
     "reduction",
@@ -40,4 +43,5 @@ __all__ = [
     "silhouette",
     "stability",
     "threshold",
+    "validation",
 ]

@@ -13,8 +13,7 @@ from matplotlib.axis import Axis
 from matplotlib.textpath import text_to_path
 
 from daskmux.errors import printable, whole_number
-from daskmux.plot.chart import MOST_LABELS as MOST_LABELS
-from daskmux.plot.chart import Values
+from daskmux.plot.chart import MOST_LABELS, Values
 
 LONGEST = 40
 LINE_SPACING = 1.25
@@ -51,10 +50,6 @@ class Names:
     def is_short(self) -> bool:
         """Whether they can stand on end under a matrix."""
         return self.width <= 0.7
-
-    @property
-    def noun(self) -> str:
-        return "layer" if self.stride == 1 else f"layer (one in {self.stride:,} is named)"
 
     def put_on(self, axis: Axis, **options: Any) -> None:
         places = range(0, len(self.texts) * self.stride, self.stride)

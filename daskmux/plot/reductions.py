@@ -4,15 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import xarray as xr
-from matplotlib.axes import Axes
 
 from daskmux.analyses.reduction.wording import is_estimate
-from daskmux.plot.canvas import axes_for
 from daskmux.plot.chart import MOST_LABELS, Axis, Chart, Dots, Scale, TreeFigure
-from daskmux.plot.colours import BLUE, PALE
+from daskmux.plot.colours import BLUE
 from daskmux.plot.cuts import cut_curves, silhouette
 from daskmux.plot.drawing import Drawing, on_axes, on_figure, require
-from daskmux.plot.labels import Names
 from daskmux.plot.trees import Tree
 
 
@@ -189,13 +186,3 @@ def of_comparison(result: xr.Dataset) -> Iterator[Drawing]:
         "Equal partitions have one dot in each row and each column."
     )
     yield Drawing("comparison", comparison.chart(result), caption)
-
-
-def layer_rows(ax: Axes | None, names: Names, count: int, extra_height: float = 0) -> Axes:
-    """Axes with one row for each layer."""
-    ax = axes_for(ax, (4.4 + names.width, max(1.0, 1.15 * names.height) + 0.9 + extra_height))
-    names.put_on(ax.yaxis)
-    margin = max(0.6, 0.01 * count)
-    ax.set(ylim=(count - 1 + margin, -margin), ylabel=names.noun, axisbelow=True)
-    ax.grid(axis="y", color=PALE, linewidth=0.5)
-    return ax

@@ -100,6 +100,8 @@ MAKERS = {
     "embed long labels": lambda: embedded(renamed(MODEL.sample(), LONG[:2])),
     "embed nothing": lambda: embedded(patchy().select(layers=AWKWARD[2:3])),
     "correlation": lambda: dm.correlation(result("embed"), permutations=3),
+    "validate": lambda: dm.validate(MODEL.coordinates(), MODEL.sample(), sweeps=4),
+    "predict_links": lambda: dm.predict_links(MODEL.coordinates(), MODEL.sample()),
     "ensemble": lambda: dm.ensemble(count_edges, MODEL, sweep={"g": [0, 1]}, runs=3),
     "batch": lambda: dm.batch(dm.reduce, {name: planted() for name in AWKWARD[:3]}),
     "correlation undirected": lambda: dm.correlation(result("embed undirected"), permutations=3),

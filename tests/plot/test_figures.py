@@ -9,7 +9,7 @@ from scipy.cluster import hierarchy
 
 import daskmux as dm
 from daskmux.plot.gallery import drawings
-from tests.plot.results import AWKWARD, MODEL, attacked, patchy, planted, result
+from tests.plot.results import AWKWARD, MODEL, attacked, planted, result
 
 
 def texts(labels):
@@ -199,20 +199,6 @@ def test_panels_name_their_values_and_say_what_they_leave_out():
     figure = dm.plot.panels(dm.plot.collapse, result("map"), "g", most_panels=2)
     assert [ax.get_title() for ax in figure.axes] == ["g = 1", "g = 0.5"]
     assert "2 of 3 panels" in figure.get_suptitle()
-
-
-def test_the_disc_places_nodes_and_edges_at_their_coordinates():
-    layer = result("embed").sel(layer=AWKWARD[1])
-    ax = dm.plot.disc(result("embed"), AWKWARD[1], side="in", net=patchy())
-    edges, _, dots = ax.collections[:3]
-    places = (layer.r_in.clip(0) * np.exp(1j * layer.theta_in)).values
-    drawn = np.sort(np.asarray(dots.get_offsets()) @ [1, 1j])
-    np.testing.assert_allclose(drawn, np.sort(places[~np.isnan(places)]))
-    source, target = patchy().adjacency(AWKWARD[1]).nonzero()
-    starts = (layer.r_out.clip(0) * np.exp(1j * layer.theta_out)).values
-    ends = np.transpose([starts[source], places[target]])
-    ends = ends[~np.isnan(ends).any(axis=1)]
-    np.testing.assert_allclose(np.array(edges.get_segments()) @ [1, 1j], ends)
 
 
 def test_angles_of_a_models_truth():

@@ -48,7 +48,11 @@ def saved(part, kind):
     for _ in range(1200):
         part.page.wait_for_timeout(50)
         new = [path for path in set(folder.iterdir()) - earlier if path.name[0] != "."]
-        if len(new) == 1 and new[0].suffix not in (".crdownload", ".part") and new[0].stat().st_size:
+        if (
+            len(new) == 1
+            and new[0].suffix not in (".crdownload", ".part")
+            and new[0].stat().st_size
+        ):
             return new[0].read_bytes()
     raise AssertionError(f"{kind} saved no file")
 
