@@ -8,6 +8,7 @@ import numpy as np
 from daskmux.analyses.exhaustive.subsets import MOST_TASKS
 from daskmux.analyses.reduction.batches import task_count
 from daskmux.analyses.reduction.stages import PlanPart
+from daskmux.errors import JobError
 from daskmux.kernels import trees
 from daskmux.kernels.partitions import landscape, layer_bits
 from daskmux.kernels.partitions.counting import Share, bell, share_out
@@ -78,11 +79,17 @@ def _bundle(shared: Any, region: Region, inputs: Arrays, packing: Packing) -> Ma
 
 def _totals(shared: Any, region: Region, inputs: Arrays, packing: Packing) -> Mapping[str, Any]:
     tally, table = _added(inputs["bundle_tally"], packing), inputs["subset_entropy"]
+    if (n_scored := int(tally.histogram.sum())) != bell(packing.n_layers):
+        raise JobError(
+            f"The landscape counts {n_scored:,} partitions, but {packing.n_layers} layers have "
+            f"{bell(packing.n_layers):,}, so its parts do not fit together. Start the job afresh "
+            "with overwrite=True (--overwrite)."
+        )
     bits = layer_bits(packing.n_layers)
     subsets = [np.bincount(groups, bits).astype(int) for groups in tally.top_group]
     return {
         "histogram": tally.histogram,
-        "n_partitions": tally.histogram.sum(),
+        "n_partitions": n_scored,
         "greedy_rank": 1 + tally.n_above,
         "top_q": [1 - table[groups].mean() / table[-1] for groups in subsets],
         "top_group": tally.top_group,

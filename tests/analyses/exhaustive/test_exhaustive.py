@@ -206,3 +206,10 @@ def test_a_search_killed_midway_resumes_to_the_same_counts(tmp_path):
     assert dm.Job(store).status().state != "finished"
     subprocess.run(command, check=True)
     xr.testing.assert_identical(dm.open(store), dm.exhaustive(dm.read(file), landscape=True))
+
+
+def test_a_landscape_that_counts_a_part_twice_is_refused(monkeypatch):
+    share_out = exhaustive_landscape.share_out
+    monkeypatch.setattr(exhaustive_landscape, "share_out", lambda *sizes: share_out(*sizes) * 2)
+    with pytest.raises(dm.JobError, match="counts 30 partitions, but 4 layers have 15"):
+        dm.exhaustive(dm.planted_multiplex(30, groups=2, copies=2), landscape=True)
