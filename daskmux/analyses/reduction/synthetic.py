@@ -7,12 +7,14 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.errors import real_number, whole_number
+from daskmux.errors import InputError, real_number, whole_number
 from daskmux.kernels.streams import stream
 from daskmux.network import Multiplex
+from daskmux.runtime.resources import SMALL_TASK, memory_limit
 
 Edges = NDArray[np.int64]
 EDGES_PER_NODE = 3
+BYTES_PER_NODE, BYTES_PER_EDGE = 1500, 100
 LEAST_NODES = 30
 """With fewer, an edge could have no free place to move to."""
 
@@ -20,33 +22,87 @@ LEAST_NODES = 30
 def planted_multiplex(
     n: int = 200, *, groups: int = 3, copies: int = 4, noise: float = 0.1, seed: int = 0
 ) -> Multiplex:
-    """Groups of similar layers over `n` nodes: A1, A2, ... are alike, as are B1, B2, ...
+    """Generate groups of similar layers: A1, A2, ... are alike, as are B1, B2, and so on.
 
-    Each group has a Barabási-Albert graph of its own. In each copy of it, the share `noise` of the
-    edges has one end moved to a random node.
+    Parameters
+    ----------
+    n : int, default 200
+        The number of nodes, at least 30.
+    groups : int, default 3
+        The number of groups, at most 26. Each has a Barabási-Albert graph of its own.
+    copies : int, default 4
+        The number of layers in a group.
+    noise : float, default 0.1
+        The share of each copy's edges that have one end moved to a random node.
+    seed : int, default 0
+        The seed of the graphs and of their noise.
+
+    Returns
+    -------
+    Multiplex
+        Undirected and unweighted.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.planted_multiplex(50, groups=2, copies=2).layers
+    ('A1', 'A2', 'B1', 'B2')
     """
     n, seed = whole_number("n", n, LEAST_NODES), whole_number("seed", seed)
     copies, noise = whole_number("copies", copies, 1), real_number("noise", noise, 0, 1)
+    groups = whole_number("groups", groups, 1, len(ascii_uppercase))
+    _check_size(n, groups * copies)
     layers = {}
-    for letter in ascii_uppercase[: whole_number("groups", groups, 1, len(ascii_uppercase))]:
+    for letter in ascii_uppercase[:groups]:
         random = stream(seed, "planted", letter)
         original = _scale_free(n, random)
         for copy in range(1, copies + 1):
             layers[f"{letter}{copy}"] = _rewired(original, n, noise, random)
-    return _multiplex(layers, n)
+    options = {"n": n, "groups": groups, "copies": copies, "noise": noise, "seed": seed}
+    return _multiplex(layers, n).with_origin("planted_multiplex", options)
 
 
 def rewired_multiplex(n: int = 5000, *, layers: int = 20, seed: int = 0) -> Multiplex:
-    """The benchmark of De Domenico et al. (2015): a Barabási-Albert layer, and rewired copies.
+    """Generate the benchmark of De Domenico et al. (2015): a graph, and ever more rewired copies.
 
-    The share of the edges that have one end moved to a random node rises in even steps, and names
-    each layer: with 20 layers, 0%, 5%, ..., 95%.
+    Parameters
+    ----------
+    n : int, default 5000
+        The number of nodes of the Barabási-Albert graph, at least 30.
+    layers : int, default 20
+        The number of layers, at most 1,000. The share of the edges that have one end moved to a
+        random node rises in even steps, and names each layer.
+    seed : int, default 0
+        The seed of the graph and of the rewiring.
+
+    Returns
+    -------
+    Multiplex
+        Undirected and unweighted.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.rewired_multiplex(50, layers=4).layers
+    ('0%', '25%', '50%', '75%')
     """
     n, layers = whole_number("n", n, LEAST_NODES), whole_number("layers", layers, 2, 1000)
-    random = stream(whole_number("seed", seed), "rewired")
+    seed = whole_number("seed", seed)
+    _check_size(n, layers)
+    random = stream(seed, "rewired")
     original = _scale_free(n, random)
     shares = np.arange(layers) / layers
-    return _multiplex({f"{100 * s:.4g}%": _rewired(original, n, s, random) for s in shares}, n)
+    net = _multiplex({f"{100 * s:.4g}%": _rewired(original, n, s, random) for s in shares}, n)
+    return net.with_origin("rewired_multiplex", {"n": n, "layers": layers, "seed": seed})
+
+
+def _check_size(n: int, n_layers: int) -> None:
+    needed = n * (BYTES_PER_NODE + BYTES_PER_EDGE * EDGES_PER_NODE * n_layers)
+    if needed > SMALL_TASK and needed > (limit := memory_limit()):
+        raise InputError(
+            f"{n_layers:,} layers of {n:,} nodes need {needed // 2**30:,} GiB of memory to "
+            f"generate, and this machine has {limit / 2**30:,.1f} GiB. Ask for a smaller one."
+        )
 
 
 def _scale_free(n: int, random: np.random.Generator) -> Edges:
