@@ -13,7 +13,7 @@ EXHAUSTIVE = Analysis(
     purpose="Find the exact best partition of up to 26 layers.",
     module=f"{__name__}.search",
     parameters=(LANDSCAPE, BINS, TOP, LINKAGE, WEIGHTED),
-    figures="gallery:of_search",
+    figures="partitions:of_search",
     tree="linkage",
     groups="group",
 )

@@ -2,14 +2,15 @@
 
 from typing import Unpack
 
-import numpy as np
 import xarray as xr
 
+from daskmux.analyses.docstrings import with_run_options
 from daskmux.analyses.exhaustive import BINS, EXHAUSTIVE, LANDSCAPE, TOP
 from daskmux.analyses.exhaustive.landscape import landscape_part
 from daskmux.analyses.exhaustive.optimum import optimum_part
 from daskmux.analyses.exhaustive.subsets import subsets_part
 from daskmux.analyses.exhaustive.summary import summarize as summarize
+from daskmux.analyses.layers.measures import layers_with_edges
 from daskmux.analyses.reduction import LINKAGE, WEIGHTED
 from daskmux.analyses.reduction.inputs import network_arrays, tree_parameters
 from daskmux.analyses.reduction.stages import TreePlanner
@@ -27,6 +28,7 @@ MOST_LANDSCAPE_LAYERS = 22
 """4.5e15 partitions, or a thousand cores for an hour. One more layer takes ten times that."""
 
 
+@with_run_options
 def exhaustive(
     net: Multiplex,
     *,
@@ -39,14 +41,46 @@ def exhaustive(
 ) -> xr.Dataset:
     """Find the partition with the highest q for every number of groups, beside the tree's cuts.
 
-    With `landscape=True` every partition is scored too, which gives the histogram of q in `bins`
-    bins, the `top` best partitions, and the rank of the tree's best cut. `linkage` and `weighted`
-    are as in `reduce`. The limit is 26 layers, and 22 with the landscape.
+    Parameters
+    ----------
+    net : Multiplex
+        A network with at most 26 layers that have an edge, or 22 with the landscape.
+    landscape : bool, default False
+        Whether to score every partition too.
+    linkage : str, default "ward"
+        How the greedy tree grows, as in `reduce`.
+    weighted : bool, default True
+        If False, every pair of joined nodes counts as 1 in its layer.
+    bins : int, default 200
+        The number of bins in the landscape's histogram of q.
+    top : int, default 10
+        The number of best partitions that the landscape keeps.
+    {run_options}
+
+    Returns
+    -------
+    xarray.Dataset
+        - ``best_q(k)``, ``best_group(k, layer)``: the best partition into k groups.
+        - ``q_max``, ``group(layer)``, ``n_groups``: the best partition of all.
+        - ``greedy_q(k)``, ``greedy_q_max``, ``greedy_group(layer)``, ``greedy_ratio``: the tree's
+          cuts, its best one, and that one's q over `q_max`.
+        - ``subset_entropy(subset)``: the entropy of each sum of layers.
+        - ``entropy``, ``distance``, ``linkage``, ``merged_entropy``, ``q``: as in `reduce`.
+        - ``histogram(k, q_bin)``, ``q_edges``, ``n_partitions``, ``greedy_rank``, ``top_q(place)``,
+          ``top_group(place, layer)``: the landscape.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> result = dm.exhaustive(dm.planted_multiplex(50, groups=2, copies=2), landscape=True)
+    >>> int(result.n_partitions), bool(result.q_max >= result.greedy_q_max - 1e-9)
+    (15, True)
     """
     parameters = tree_parameters(linkage, weighted)
     parameters["landscape"] = true_or_false("landscape", landscape)
     detail = {"bins": whole_number("bins", bins, 1, 2000), "top": whole_number("top", top, 1, 1000)}
-    spec = EXHAUSTIVE.spec(parameters | (detail if landscape else {}), network_arrays(net))
+    parameters |= detail if landscape else {}
+    spec = EXHAUSTIVE.spec(parameters, network_arrays(net), net.history)
     _check_size(net, landscape)
     return execute(plan(spec), **run)
 
@@ -69,7 +103,7 @@ def plan(spec: Spec) -> Plan:
 
 
 def _check_size(net: Multiplex, landscape: bool) -> None:
-    n_layers = int(np.count_nonzero(np.diff(net.without_loops().offsets)))
+    n_layers = len(layers_with_edges(net))
     fewer = "Select fewer layers (net.select(layers=...), --layers)"
     if n_layers > MOST_LAYERS:
         raise InputError(

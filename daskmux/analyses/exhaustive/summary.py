@@ -17,11 +17,13 @@ def summarize(result: xr.Dataset) -> Summary:
     return Summary(
         headline=f"The best partition of {facts['n_layers']} layers has "
         f"{counted(facts['n_groups'], 'group')} (q = {facts['q_max']:.6f})",
-        findings=[*_tree_findings(facts), _lump_finding(facts), *wording.input_findings(result)],
+        findings=[*_tree_findings(facts), _lump_finding(facts), *wording.left_aside(result)],
         tables=_tables(result, facts),
         values=facts,
         method=_method(result),
         citations=[wording.CITATION],
+        terms={name: wording.TERMS[name] for name in ("q", "entropy")}
+        | {"greedy cut": "The cut of the tree of layers with the largest q, which `reduce` takes."},
     )
 
 
@@ -53,7 +55,7 @@ def _facts(result: xr.Dataset) -> dict[str, Any]:
 
 
 def _tree_findings(facts: dict[str, Any]) -> list[str]:
-    cut = f"The tree's best cut, with {counted(len(facts['greedy_groups']), 'group')},"
+    cut = f"The greedy cut of the tree, with {counted(len(facts['greedy_groups']), 'group')},"
     verdict = f"has q = {facts['greedy_q_max']:.6f}: {facts['greedy_ratio']:.1%} of the best."
     findings = [f"{cut} {'is as good as any.' if facts['greedy_ratio'] == 1 else verdict}"]
     if "greedy_rank" in facts:
@@ -94,15 +96,15 @@ def _tables(result: xr.Dataset, facts: dict[str, Any]) -> list[Table]:
     columns = {
         **({"key": list(names.values())} if lettered else {}),
         "layer": labels,
-        "entropy": result["entropy"].values.round(3).tolist(),
-        "best group": result["group"].values.tolist(),
-        "tree's group": result["greedy_group"].values.tolist(),
+        "entropy": result["entropy"].values.tolist(),
+        "group in the best partition": result["group"].values.tolist(),
+        "group in the greedy cut": result["greedy_group"].values.tolist(),
     }
     optima = [
         [row["n_groups"], _fixed(row["best_q"]), _fixed(row["greedy_q"]), merged(row)]
         for row in facts["by_n_groups"]
     ]
-    header = ["groups", "best q", "tree's q", "merged in the best"]
+    header = ["groups", "best q", "q of the tree's cut", "merged in the best partition"]
     tables = [
         Table("Layers", list(columns), list(zip(*columns.values(), strict=True))),
         Table("The best partition for each number of groups", header, optima),

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from daskmux.analyses.models import DrawnEdges, NetworkModel, NetworkSize, SpecEntry, checked_draw
 from daskmux.errors import InputError, one_of
+from daskmux.kernels.arrays import Floats, Indices
 from daskmux.kernels.draws import key_of, permutation
 from daskmux.kernels.layers.swaps import swapped
 from daskmux.kernels.streams import stream
@@ -101,11 +102,12 @@ class Reshuffled(NetworkModel):
         if self.by == "targets":
             rows = _permute_targets(net, seed, run)
         elif self.by == "nodes":
-            rows = permute_nodes(net, stream(seed, "null", run))
+            rows = _permute_nodes(net, stream(seed, "null", run))
         elif self.by == "edges":
             rows = _rewire(net, stream(seed, "null", self.by, run))
         else:
-            rows = deal_to_layers(_scaled_to_one(net), stream(seed, "null", self.by, run))
+            edges, layer = dealt_edges(net, stream(seed, "null", self.by, run))
+            rows = Rows(layer, net.source[edges], net.target[edges], _scaled_weights(net)[edges])
         drawn = with_rows(net, rows).with_step("Reshuffled", {"by": self.by})
         return drawn.with_step("sample", {"seed": seed, "run": run})
 
@@ -140,7 +142,7 @@ def with_rows(net: Multiplex, rows: Rows) -> Multiplex:
     return changed(net, **{name: getattr(other, name) for name in EDGE_TABLE})
 
 
-def permute_nodes(net: Multiplex, random: np.random.Generator) -> Rows:
+def _permute_nodes(net: Multiplex, random: np.random.Generator) -> Rows:
     ends = np.stack([net.source, net.target])
     pool, moved = np.flatnonzero(np.bincount(ends.ravel())), np.empty(len(net.nodes), np.int32)
     for position in range(len(net.layers)):
@@ -150,21 +152,23 @@ def permute_nodes(net: Multiplex, random: np.random.Generator) -> Rows:
     return net.rows()._replace(source=ends[0], target=ends[1])
 
 
-def deal_to_layers(net: Multiplex, random: np.random.Generator) -> Rows:
-    """Swap edges in the bipartite graph of node pairs and layers. Self loops stay in place."""
-    rows = net.rows()
-    is_loop, undirected = rows.source == rows.target, is_undirected(net.directed)[rows.layer]
-    parts = [rows.take(is_loop)]
+def dealt_edges(net: Multiplex, random: np.random.Generator) -> tuple[Indices, Indices]:
+    """Each edge's row in the edge table, and its new layer. Self loops stay in their layers.
+
+    It swaps edges in the bipartite graph of node pairs and layers.
+    """
+    layer, is_loop = net.rows().layer, net.source == net.target
+    undirected = is_undirected(net.directed)[layer]
+    rows, layers = [np.flatnonzero(is_loop)], [layer[is_loop]]
     for chosen in (undirected, ~undirected):
-        edges = rows.take(chosen & ~is_loop)
-        keys = edges.source.astype(np.int64) * len(net.nodes) + edges.target
+        edges = np.flatnonzero(chosen & ~is_loop)
+        keys = net.source[edges].astype(np.int64) * len(net.nodes) + net.target[edges]
         by_pair = np.argsort(keys, kind="stable")
         pair = len(net.layers) + np.unique(keys[by_pair], return_inverse=True)[1]
-        _, layer = swapped(pair, edges.layer[by_pair], False, random)
+        layers.append(swapped(pair, layer[edges[by_pair]], False, random)[1])
         # Where a pair stands in every layer no swap is possible, but its weights still move.
-        shuffled = edges.take(np.lexsort((random.random(len(keys)), keys)))
-        parts.append(shuffled._replace(layer=layer))
-    return Rows.joined(parts)
+        rows.append(edges[np.lexsort((random.random(len(keys)), keys))])
+    return np.concatenate(rows), np.concatenate(layers)
 
 
 def _new_targets(net: Multiplex, seed: int, run: int) -> NDArray[np.int32]:
@@ -189,7 +193,7 @@ def _rewire(net: Multiplex, random: np.random.Generator) -> Rows:
     return rows
 
 
-def _scaled_to_one(net: Multiplex) -> Multiplex:
+def _scaled_weights(net: Multiplex) -> Floats:
     """The edges of each layer add up to 1. Self loops do not count, and keep their weights."""
     weight = net.weight.copy()
     for position in range(len(net.layers)):
@@ -198,4 +202,4 @@ def _scaled_to_one(net: Multiplex) -> Multiplex:
         # Dividing by the largest first keeps the sum of huge weights finite.
         relative = weight[edges] / weight[edges].max(initial=0)
         weight[edges] = np.maximum(relative / relative.sum(), np.finfo(float).smallest_subnormal)
-    return changed(net, weight=weight)
+    return weight

@@ -17,10 +17,12 @@ WEIGHTED = Parameter(
 DISTANCE = Parameter(
     "distance",
     None,
-    "Build the tree from an earlier result, or from a matrix in a .csv, .tsv or .txt file "
-    "with the layers' labels in its first row and column.",
-    metavar="STORE_OR_CSV",
+    "Build the tree from a measure of `similarity`, such as edge_jaccard, from an earlier result, "
+    "or from a matrix in a .csv, .tsv or .txt file with the layers' labels in its first row and "
+    "column.",
+    metavar="MEASURE_OR_FILE",
 )
+ORDERED = Parameter("ordered", False, "Merge only neighbours, as for layers in time.")
 METHOD = Parameter("method", "exact", "exact, or estimate for networks past exact reach.")
 PROBES = Parameter("probes", 32, "Random samples in an estimate.")
 SEED = Parameter("seed", 0, "Seed of an estimate.")
@@ -35,22 +37,22 @@ ENTROPY = Analysis(
     purpose="Give the von Neumann entropy of each layer.",
     module=f"{__name__}.entropy",
     parameters=(WEIGHTED, SUPRA, METHOD, PROBES, SEED),
-    figures="gallery:of_entropy",
+    figures="reductions:of_entropy",
 )
 REDUCE = Analysis(
     name="reduce",
-    version=1,
+    version=2,
     purpose="Find the layers that can be merged.",
     module=f"{__name__}.reduce",
-    parameters=(LINKAGE, DISTANCE, WEIGHTED, METHOD, PROBES, SEED),
-    figures="gallery:of_reduction",
+    parameters=(LINKAGE, DISTANCE, ORDERED, WEIGHTED, METHOD, PROBES, SEED),
+    figures="layers:of_tree",
     tree="linkage",
     groups="group",
 )
 CUT = Analysis(
     name="cut",
-    version=1,
-    purpose="Cut a finished reduction elsewhere.",
+    version=2,
+    purpose="Cut a finished tree of layers elsewhere.",
     module=f"{__name__}.cut",
     parameters=(
         N_GROUPS,
@@ -58,7 +60,17 @@ CUT = Analysis(
         Parameter("by", None, "Cut at the best silhouette or q."),
     ),
     takes_network=False,
-    figures="gallery:of_reduction",
+    figures="layers:of_tree",
+    tree="linkage",
+    groups="group",
+)
+SUBTREE = Analysis(
+    name="subtree",
+    version=1,
+    purpose="Give the distances and tree of one group, or of some layers, of a finished tree.",
+    module=f"{__name__}.subtree",
+    takes_network=False,
+    figures="layers:of_tree",
     tree="linkage",
     groups="group",
 )
@@ -68,5 +80,5 @@ COMPARE = Analysis(
     purpose="Compare the groups and distances in two stores.",
     module=f"{__name__}.compare",
     takes_network=False,
-    figures="gallery:of_comparison",
+    figures="reductions:of_comparison",
 )

@@ -15,6 +15,9 @@ from daskmux.kernels import trees
 from daskmux.kernels.partitions.agreement import adjusted_rand, changed_group
 from daskmux.network import label_array
 
+RAND_CITATION = (
+    "Hubert, L. and Arabie, P. (1985). Comparing partitions. Journal of Classification 2, 193."
+)
 SIDES = ("first", "second")
 _MEANINGS = {
     "adjusted_rand": "adjusted Rand index of the two partitions",
@@ -28,8 +31,27 @@ _MEANINGS = {
 def compare(first: ResultOrStore, second: ResultOrStore) -> xr.Dataset:
     """Compare the groups and the distances of two results, over the layers that both have.
 
-    Each comes from `reduce`, `cut`, `exhaustive` or `stability`, or is the store of one. Groups are
-    paired so that as many layers as possible stay in theirs; the other layers count as `changed`.
+    Parameters
+    ----------
+    first, second : xarray.Dataset, str or path
+        Results with groups of layers, such as those of `reduce`, `redundancy` and `exhaustive`, or
+        their stores. Layers are matched by label.
+
+    Returns
+    -------
+    xarray.Dataset
+        - ``adjusted_rand``: 1 for equal groups, and near 0 for unrelated ones.
+        - ``distance_correlation``: Pearson's, of the distances between layers.
+        - ``changed(layer)``: the fewest layers that must move to turn one partition into the other.
+        - ``first_group(layer)``, ``second_group(layer)``: each layer's two groups.
+        - ``only_in_first``, ``only_in_second``: the labels that were not matched.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> net = dm.planted_multiplex()
+    >>> float(dm.compare(dm.redundancy(net), dm.cut(dm.reduce(net), n_groups=3)).adjusted_rand)
+    1.0
     """
     return _compared(as_result(first), as_result(second))
 
@@ -46,9 +68,12 @@ def _compared(first: xr.Dataset, second: xr.Dataset) -> xr.Dataset:
             f"{len(here)}. The first has {fitting(labels)}. The second has {fitting(other_labels)}."
         )
     groups = first["group"].values[here], second["group"].values[there]
+    correlation = np.nan
+    if "distance" in first and "distance" in second:
+        correlation = _correlation(_pairs(first, here), _pairs(second, there))
     values = {
         "adjusted_rand": ((), adjusted_rand(*groups)),
-        "distance_correlation": ((), _correlation(_pairs(first, here), _pairs(second, there))),
+        "distance_correlation": ((), correlation),
         "changed": ("layer", changed_group(*groups)),
         "first_group": ("layer", groups[0]),
         "second_group": ("layer", groups[1]),
@@ -64,9 +89,9 @@ def _compared(first: xr.Dataset, second: xr.Dataset) -> xr.Dataset:
 
 
 def _labels(result: Any, side: str) -> NDArray[Any]:
-    if not isinstance(result, xr.Dataset) or "group" not in result or "distance" not in result:
+    if not isinstance(result, xr.Dataset) or "group" not in result:
         raise InputError(
-            "compare takes results of reduce, cut, exhaustive or stability, or their stores; "
+            "compare takes results with groups of layers, as reduce gives, or their stores; "
             f"the {side} is {kind_of(result)}."
         )
     if not (result["group"].values >= 0).all():
@@ -125,12 +150,17 @@ def summarize(result: xr.Dataset) -> Summary:
         values=facts,
         method="Layers were matched by label. The partitions were compared by the adjusted Rand "
         "index, and the distances between layers by Pearson's correlation.",
+        citations=[RAND_CITATION],
+        terms={
+            "adjusted Rand index": "How often two partitions agree on whether a pair of layers "
+            "is in one group, beyond chance."
+        },
     )
 
 
-def _companions(labels: NDArray[Any], group: NDArray[Any], at: int) -> str:
+def _companions(labels: NDArray[Any], group: NDArray[Any], at: int) -> Any:
     others = np.flatnonzero(group == group[at])
-    return fitting(labels[others[others != at]], 40) or "none"
+    return labels[others[others != at]].tolist() or "none"
 
 
 def _findings(facts: dict[str, Any]) -> list[str]:
@@ -140,7 +170,9 @@ def _findings(facts: dict[str, Any]) -> list[str]:
         "second. The index is 1 for equal groups, and near 0 for unrelated ones."
     ]
     if np.isnan(facts["distance_correlation"]):
-        findings.append("The distances have no correlation: in one result they are all equal.")
+        findings.append(
+            "The distances have no correlation: in one result they are missing or all equal."
+        )
     else:
         findings.append(f"The distances correlate with r = {facts['distance_correlation']:.3f}.")
     for side in SIDES:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from daskmux.analyses.layers import THRESHOLD
 from daskmux.errors import InputError, one_of, real_number, whole_number
 from daskmux.kernels import trees
 from daskmux.kernels.arrays import Floats
@@ -25,6 +26,12 @@ def cut_parameters(n_groups: object, by: object, distance: object = None) -> dic
     return {"by": one_of("by", "q" if by is None else by, SCORES)}
 
 
+def redundancy_parameters(threshold: object = THRESHOLD.default) -> dict[str, Any]:
+    """The distance, linkage and cut that find redundant layers."""
+    share = real_number("threshold", threshold, 0, 1)
+    return {"distance": "redundancy", "linkage": "average", "by": "threshold", "threshold": share}
+
+
 def check_cut(parameters: Mapping[str, Any], n_layers: int) -> None:
     """Refuse a rule that a tree of this many layers cannot meet."""
     if parameters["by"] == "n_groups":
@@ -38,7 +45,15 @@ def chosen_step(parameters: Mapping[str, Any], values: Mapping[str, Floats]) -> 
     rule, tree = parameters.get("by", "q"), values["linkage"]
     if rule == "n_groups":
         return max(len(tree) + 1 - int(parameters["at"]), 0)
-    if rule == "distance":
-        # Under some linkages a merge can lie lower than an earlier one, which it cannot precede.
-        return int(np.sum(np.maximum.accumulate(tree[:, 2]) <= parameters["at"]))
-    return trees.best_step(values[rule])
+    if rule in SCORES:
+        return trees.best_step(values[rule])
+    height = 1 - parameters["threshold"] if rule == "threshold" else parameters["at"]
+    # Under some linkages a merge can lie lower than an earlier one, which it cannot precede.
+    return int(np.sum(np.maximum.accumulate(tree[:, 2]) <= height))
+
+
+def cut_keywords(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The keyword of `cut` or `stability` that asks for this rule."""
+    if parameters["by"] == "threshold":
+        return {"by": "redundancy", "threshold": parameters["threshold"]}
+    return {parameters["by"]: parameters["at"]} if "at" in parameters else {"by": parameters["by"]}

@@ -3,12 +3,14 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from daskmux.analyses.layers import MEASURES
 from daskmux.analyses.reduction.wording import fitting
 from daskmux.analyses.results import as_result
 from daskmux.errors import InputError
@@ -20,6 +22,13 @@ TOLERANCE = 1e-8
 """Asymmetry and diagonal entries up to this share of the largest distance are rounding."""
 ZERO = 1e-7
 """A distance that is the root of a rounding error can be this far from 0."""
+
+
+def is_measure(distance: Any) -> bool:
+    """Whether it names a measure, or is a bare word that names no file either."""
+    if not isinstance(distance, str):
+        return False
+    return distance in MEASURES or (distance.isidentifier() and not Path(distance).exists())
 
 
 def given_distances(distance: Any, net: Multiplex) -> Floats:

@@ -54,6 +54,18 @@ def tree_parameters(linkage: object, weighted: object) -> dict[str, Any]:
     }
 
 
+def check_linkage_takes_distances(linkage: str) -> None:
+    if linkage == "recompute":
+        raise InputError(
+            "The linkage recompute measures exact distances as it goes, so it takes neither other "
+            "distances nor an estimate. Choose another linkage."
+        )
+
+
+def order_parameters(ordered: object) -> dict[str, Any]:
+    return {"ordered": True} if true_or_false("ordered", ordered) else {}
+
+
 def probing_of(parameters: Mapping[str, Any]) -> Probing | None:
     """The settings of an estimate, or None for an exact job."""
     if parameters.get("method") != "estimate":
@@ -71,24 +83,35 @@ def usable_layers(net: Multiplex, weighted: bool) -> UsableLayers:
     undirected = np.array([directed is False for directed in net.directed], dtype=bool)
     table = (net.offsets, net.source, net.target, net.weight)
     layers = prepare_layers(len(net.nodes), *table, undirected=undirected, weighted=weighted)
-    labels = label_array(net.layers)
-    attrs: dict[str, Any] = {"n_nodes": len(net.nodes)}
-    if layers.n_layers < len(labels):
-        attrs["empty_layers"] = np.delete(labels, layers.kept).tolist()
+    attrs = input_attrs(net, layers.kept)
     if not undirected[layers.kept].all():
         attrs["direction"] = "ignored"
-    return UsableLayers(layers, labels[layers.kept], attrs)
+    return UsableLayers(layers, label_array(net.layers)[layers.kept], attrs)
+
+
+def input_attrs(net: Multiplex, kept: NDArray[Any]) -> dict[str, Any]:
+    """What an analysis of the layers at these positions leaves aside."""
+    attrs: dict[str, Any] = {"n_nodes": len(net.nodes)}
+    if len(kept) < len(net.layers):
+        attrs["empty_layers"] = np.delete(label_array(net.layers), kept).tolist()
+    if net.interlayer_edges.n_edges:
+        attrs["n_interlayer_edges"] = net.interlayer_edges.n_edges
+    return attrs
+
+
+def check_comparable(n_usable: int, net: Multiplex) -> None:
+    if n_usable < 2:
+        raise InputError(
+            "This analysis needs at least two layers with an edge between two nodes; the network "
+            f"has {n_usable} (of {len(net.layers):,} in all)."
+        )
 
 
 def reducible_layers(net: Multiplex, weighted: bool) -> UsableLayers:
     """The usable layers, if q is defined for them."""
     usable = usable_layers(net, weighted)
     layers = usable.layers
-    if layers.n_layers < 2:
-        raise InputError(
-            "A reduction needs at least two layers with an edge between two nodes; this network "
-            f"has {layers.n_layers} (of {len(net.layers):,} in all)."
-        )
+    check_comparable(layers.n_layers, net)
     if np.ptp(layers.low) == 0 and np.ptp(layers.high) == 0:
         raise InputError(
             "Every layer is the same single edge. The aggregate then has entropy 0, and the "

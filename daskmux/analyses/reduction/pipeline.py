@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import squareform
 
-from daskmux.analyses.reduction.cut_rules import chosen_step
+from daskmux.analyses.layers import measures
+from daskmux.analyses.reduction import segments
+from daskmux.analyses.reduction.cut_rules import chosen_step, redundancy_parameters
 from daskmux.errors import InputError
 from daskmux.kernels import trees
 from daskmux.kernels.arrays import Floats
@@ -20,10 +22,14 @@ from daskmux.kernels.entropy.exact import entropies
 from daskmux.kernels.entropy.layers import Layers, merged_groups
 from daskmux.kernels.entropy.recompute import recomputed_tree
 from daskmux.kernels.entropy.reduction import layer_entropies
+from daskmux.kernels.layers.ordered import ordered_tree
 from daskmux.network import Multiplex
+from daskmux.network.labels import listed
 
 LEAST_ENTROPY = 1e-6
 """Dividing by less would leave q with few digits."""
+LEAST_INFORMATION = 1e-7
+"""Layers that differ by fewer bits are copies, but for the errors of their entropies."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,15 @@ class Reduction(dict[str, Any]):
         return self[name]
 
 
+def build_tree(parameters: Mapping[str, Any], condensed: Floats) -> Floats:
+    """The tree of these distances, by any linkage but "recompute"."""
+    build = ordered_tree if parameters.get("ordered") else trees.build_tree
+    return build(condensed, parameters["linkage"])
+
+
 def _distance(values: Reduction) -> Floats:
+    if measure := values.parameters.get("distance"):
+        return _measured_distance(measure, values)
     layers, entropy = values["layers"], values["entropy"]
     first, second = pairs.all_pairs(layers.n_layers)
     if "pair_entropy" not in values:
@@ -74,15 +88,32 @@ def _distance(values: Reduction) -> Floats:
     return np.asarray(squareform(pairs.distances_from(known, divergence)))
 
 
+def _measured_distance(measure: str, values: Reduction) -> Floats:
+    layers = values["layers"]
+    if measure == "redundancy":
+        return measures.as_distances(measure, measures.redundancies(layers))
+    matrix = measures.similarities(measure, values["net"], values.parameters["weighted"])
+    if len(undefined := layers.kept[np.isnan(matrix.diagonal())]):
+        labels = listed(values["net"].layers[position] for position in undefined)
+        raise InputError(
+            f"{measure} is undefined for a layer whose values are all equal: {labels}. Choose "
+            "another distance, or select the other layers."
+        )
+    return measures.as_distances(measure, matrix)
+
+
 def _linkage(values: Reduction) -> Floats:
-    linkage = values.parameters["linkage"]
-    if linkage == "recompute":
-        return recomputed_tree(values["layers"], values["entropy"], values["distance"])
+    parameters = values.parameters
+    if parameters.get("ordered") and parameters.get("by") == "threshold":
+        return segments.redundancy_tree(values["residuals"], values["layers"].n_layers)
+    if parameters["linkage"] == "recompute":
+        grow = segments.recomputed_tree if parameters.get("ordered") else recomputed_tree
+        return grow(values["layers"], values["entropy"], values["distance"])
     condensed = squareform(values["distance"], checks=False)
     # The rule for ties suits distances near 1, and given ones may come in any unit.
     largest = condensed.max()
     unit = largest if values.get("is_given") and (largest > 1 or 0 < largest < 0.01) else 1
-    return np.asarray(trees.build_tree(condensed / unit, linkage) * [1, 1, unit, 1])
+    return np.asarray(build_tree(parameters, condensed / unit) * [1, 1, unit, 1])
 
 
 def _merged_entropy(values: Reduction) -> Floats:
@@ -99,6 +130,23 @@ def _q(values: Reduction) -> Floats:
     return trees.quality(values["linkage"], values["entropy"], values["merged_entropy"])
 
 
+def _information_kept(values: Reduction) -> Floats:
+    """Holevo's quantity after each step, over that of the unmerged layers."""
+    log_trace, children = values["layers"].log_trace, values["linkage"][:, :2].astype(int)
+    weights = np.exp(log_trace - log_trace.max()).tolist()
+    for left, right in children.tolist():
+        weights.append(weights[left] + weights[right])
+    terms = np.concatenate([values["entropy"], values["merged_entropy"]]) * weights / weights[-1]
+    losses = np.maximum(terms[len(log_trace) :] - terms[children].sum(axis=1), 0)
+    lost = np.concatenate([[0], np.cumsum(losses)])
+    return np.asarray(1 - lost / lost[-1]) if lost[-1] > LEAST_INFORMATION else np.ones(len(lost))
+
+
+def _redundant_group(values: Reduction) -> Any:
+    parameters = redundancy_parameters() | {"ordered": values.parameters.get("ordered")}
+    return Reduction(parameters, layers=values["layers"])["group"]
+
+
 _FORMULAS: dict[str, Callable[[Reduction], Any]] = {
     "entropy": lambda values: layer_entropies(values["layers"]),
     "distance": _distance,
@@ -107,8 +155,15 @@ _FORMULAS: dict[str, Callable[[Reduction], Any]] = {
     "q": _q,
     "q_max": lambda values: values["q"].max(),
     "silhouette": lambda values: trees.silhouettes(values["linkage"], values["distance"]),
+    "information_kept": _information_kept,
+    "redundant_group": _redundant_group,
+    "residuals": lambda values: measures.residuals_of(values["layers"]),
+    "neighbour_distance": lambda values: segments.neighbour_distances(
+        values["residuals"], values["layers"].n_layers
+    ),
     "step": lambda values: chosen_step(values.parameters, values),
     "group": lambda values: trees.groups_at(values["linkage"], values["step"]),
     "n_groups": lambda values: len(values["linkage"]) + 1 - values["step"],
     "reducibility": lambda values: values["step"] / len(values["linkage"]),
+    "change_point": lambda values: np.diff(values["group"], prepend=0) != 0,
 }

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from daskmux.analyses.layers.measures import measure_cost
 from daskmux.analyses.reduction.batches import Batches
 from daskmux.analyses.reduction.entropy import choose_layers
 from daskmux.analyses.reduction.inputs import probing_of, reducible_layers
@@ -35,6 +36,9 @@ class TreePlanner:
         self.spec, self.probing = spec, probing_of(spec.parameters)
         self.usable = reducible_layers(net, spec.parameters["weighted"])
         self.layers = layers = self.usable.layers
+        self.distances = "given" if given is not None else spec.parameters.get("distance")
+        shares_network |= self.distances not in (None, "given", "redundancy")
+        self.measuring = measure_cost(len(net.weight), layers.n_layers)
         self.source = ReductionInput(
             layers, spec.parameters, net if shares_network else None, given
         )
@@ -50,7 +54,7 @@ class TreePlanner:
                 "merge_terms", count - 1, cost.merges, cost.aggregate.seconds
             ),
         }
-        if given is None:
+        if not self.distances:
             self.batches["pair_entropy"] = batches(
                 "pair_terms", count * (count - 1) // 2, cost.pairs, cost.longest_pair
             )
@@ -63,8 +67,8 @@ class TreePlanner:
         attrs = dict(self.usable.attrs)
         if self.probing:
             attrs["probes"] = self.probing.probes
-        if self.source.given_distance is not None:
-            attrs["distances"] = "given"
+        if self.distances:
+            attrs["distances"] = self.distances
         return Plan(
             self.spec,
             dims={dim: size for part in parts for dim, size in part.dims.items()},
@@ -94,6 +98,11 @@ class TreePlanner:
         task = self.matrix_task(tuple(writes), self.batches, **cost)
         return Stage(name, pipeline_values, tuple(writes), tuple(reads), [task], decisive)
 
+    def redundancy_part(self) -> PlanPart:
+        name = "redundant_group"
+        stage = self.stage("redundancy", [name], [], **self.measuring)
+        return PlanPart({}, {name: VARIABLES[name]}, [stage])
+
     def _tree_part(self, scores: Sequence[str]) -> PlanPart:
         batches = self.batches
         stages, terms = [batches["entropy"].stage(choose_layers)], ["layer_terms"]
@@ -105,7 +114,7 @@ class TreePlanner:
             growing = {"seconds": self.cost.pairs / 2, "memory": self.cost.aggregate.memory}
         measured, scored = ("entropy", "distance"), ("merged_entropy", "q", *scores)
         stages += [
-            self.stage("distance", measured, terms),
+            self.stage("distance", measured, terms, **(self.measuring if self.distances else {})),
             self.stage("tree", ["linkage"], measured, decisive=True, **growing),
             batches["merged_entropy"].stage(_choose_branches, reads=("linkage",)),
             self.stage("cut", scored, [*measured, "linkage", "merge_terms"]),

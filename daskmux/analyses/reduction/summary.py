@@ -5,7 +5,16 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from daskmux.analyses.layers import THRESHOLD
 from daskmux.analyses.reduction import wording
+from daskmux.analyses.reduction.groups import (
+    change_findings,
+    change_points,
+    group_facts,
+    group_tables,
+    merged_only,
+    summarize_tree,
+)
 from daskmux.analyses.reduction.tree_check import check_tree
 from daskmux.analyses.reduction.wording import counted, fitting
 from daskmux.analyses.results import parameters_of
@@ -15,31 +24,43 @@ from daskmux.kernels import trees
 NEAR = 0.01
 """A cut whose q is this close to the best is a rival to it."""
 N_RIVALS = 5
-CUT_BY = {
-    "q": "where q is largest",
-    "n_groups": "at the number of groups asked for",
-    "distance": "at the distance asked for",
-    "silhouette": "where the mean silhouette is largest",
-}
+INFORMATION = (
+    "What tells the layers apart (Holevo's quantity). Merging never raises it, and merging exact "
+    "copies leaves it whole."
+)
 
 
 def summarize(result: xr.Dataset) -> Summary:
     check_tree(result)
+    if "q" not in result:
+        return summarize_tree(result)
     facts = _facts(result)
     mark = ", estimated" if facts["estimate"] else ""
+    rivals = [list(cut.values()) for cut in facts["rival_cuts"]]
+    is_reduced = facts["n_groups"] < facts["n_layers"]
     return Summary(
         headline=f"{facts['n_layers']:,} → {counted(facts['n_groups'], 'layer')} "
-        f"(q = {facts['q']:.6f}, reducibility {facts['reducibility']:.3f}{mark})",
+        f"(q = {facts['q']:.6f}, reducibility {facts['reducibility']:.3f}{mark})"
+        f"{_redundancy_headline(facts)}",
         findings=[
-            *_quality_findings(facts),
+            *_answer_findings(result, facts),
+            *change_findings(facts),
+            *_quality_findings(result, facts),
             *_estimate_findings(facts),
             *_group_findings(facts),
-            *wording.input_findings(result),
+            *wording.left_aside(result),
         ],
-        tables=_tables(facts),
+        tables=[
+            *group_tables("Redundant layers", facts.get("redundant_groups", [])),
+            *group_tables(
+                "Groups of the cut", facts["groups"] if is_reduced else [], "largest_distance"
+            ),
+            Table(f"Rival cuts{mark}", ["groups", "q", "silhouette"], rivals),
+        ],
         values=facts,
-        method=_method(result, facts),
+        method=_method(result),
         citations=[wording.CITATION],
+        terms=wording.TERMS | {"information": INFORMATION},
     )
 
 
@@ -67,19 +88,25 @@ def _facts(result: xr.Dataset) -> dict[str, Any]:
             {"n_groups": n_layers - s, "q": float(q[s]), "silhouette": float(scores[s])}
             for s in rivals[:N_RIVALS]
         ],
-        "groups": _groups(result["group"].values, labels, distance),
+        "groups": group_facts(result, result["group"].values),
         "best_silhouette": None,
         "layers_at_distance_0": _identical(labels, distance),
         "empty_layers": wording.empty_layers(result),
         "estimate": wording.is_estimate(result),
+        **change_points(result),
     }
+    if "redundant_group" in result:
+        redundant = group_facts(result, result["redundant_group"].values)
+        facts["n_groups_without_redundancy"] = len(redundant)
+        facts["redundant_groups"] = merged_only(redundant)
+        facts["information_kept"] = float(result["information_kept"][step])
     if n_layers > 2:
         chosen = trees.best_step(scores)
         facts["best_silhouette"] = {
             "n_groups": n_layers - chosen,
             "score": float(scores[chosen]),
             "q": float(q[chosen]),
-            "groups": _groups(trees.groups_at(result["linkage"].values, chosen), labels, distance),
+            "groups": group_facts(result, trees.groups_at(result["linkage"].values, chosen)),
         }
     if facts["estimate"]:
         gap_error = result["q_gap_error"].values
@@ -92,29 +119,45 @@ def _facts(result: xr.Dataset) -> dict[str, Any]:
     return facts
 
 
-def _groups(group: Any, labels: Any, distance: Any) -> list[dict[str, Any]]:
-    """The groups, largest first."""
-    members = [np.flatnonzero(group == number) for number in range(group.max() + 1)]
-    return [
-        {
-            "group": number,
-            "layers": labels[inside].tolist(),
-            "largest_distance": float(distance[np.ix_(inside, inside)].max()),
-        }
-        for number, inside in sorted(enumerate(members), key=lambda item: -len(item[1]))
-    ]
-
-
 def _identical(labels: Any, distance: Any) -> list[list[Any]]:
     first_twin = (distance == 0).argmax(axis=1)
     return [labels[first_twin == k].tolist() for k in np.flatnonzero(np.bincount(first_twin) > 1)]
 
 
-def _quality_findings(facts: dict[str, Any]) -> list[str]:
+def _redundancy_headline(facts: dict[str, Any]) -> str:
+    if "redundant_groups" not in facts:
+        return ""
+    if not facts["redundant_groups"]:
+        return "; no layer is redundant"
+    return f"; {facts['n_layers']:,} → {facts['n_groups_without_redundancy']:,} by redundancy"
+
+
+def _answer_findings(result: xr.Dataset, facts: dict[str, Any]) -> list[str]:
+    findings = []
+    if groups := facts.get("redundant_groups"):
+        findings.append(
+            f"{sum(len(group['layers']) for group in groups):,} layers repeat each other, in "
+            f"{counted(len(groups), 'group')}. To merge them: "
+            f"{wording.reduced_network(result, 'redundant_group')}"
+        )
+    if facts["n_groups"] < facts["n_layers"]:
+        aim = "is the cut asked for"
+        if facts["cut_by"] == "q":
+            aim = "leaves the layers most distinct from their sum"
+        if "information_kept" in facts:
+            aim += f", and keeps {facts['information_kept']:.1%} of the information"
+        findings.append(
+            f"Merging into {counted(facts['n_groups'], 'group')} {aim}. To do so: "
+            f"{wording.reduced_network(result)}"
+        )
+    return findings
+
+
+def _quality_findings(result: xr.Dataset, facts: dict[str, Any]) -> list[str]:
     findings = []
     if facts["cut_by"] != "q":
         findings.append(
-            f"The tree is cut {CUT_BY[facts['cut_by']]}. The largest q is {facts['q_max']:.6f}, "
+            f"The tree is cut {wording.cut_rule(result)}. The largest q is {facts['q_max']:.6f}, "
             f"with {counted(facts['n_groups_at_q_max'], 'group')}."
         )
     if facts["n_groups"] < facts["n_layers"]:
@@ -168,37 +211,15 @@ def _group_findings(facts: dict[str, Any]) -> list[str]:
     return findings
 
 
-def _tables(facts: dict[str, Any]) -> list[Table]:
-    tables = []
-    if facts["n_groups"] < facts["n_layers"]:
-        tables.append(_group_table("Groups", facts["groups"]))
-    best = facts["best_silhouette"]
-    if best and best["n_groups"] != facts["n_groups"]:
-        merged = [group for group in best["groups"] if len(group["layers"]) > 1]
-        tables.append(_group_table("Merged at the best cut by silhouette", merged))
-    rivals = [list(cut.values()) for cut in facts["rival_cuts"]]
-    title = "Rival cuts, estimated" if facts["estimate"] else "Rival cuts"
-    return [*tables, Table(title, ["groups", "q", "silhouette"], rivals)]
-
-
-def _group_table(title: str, groups: list[dict[str, Any]]) -> Table:
-    rows = [
-        [g["group"], len(g["layers"]), round(g["largest_distance"], 3), fitting(g["layers"], 70)]
-        for g in groups
-    ]
-    return Table(title, ["group", "size", "largest distance", "layers"], rows)
-
-
-def _method(result: xr.Dataset, facts: dict[str, Any]) -> str:
-    distances = "the square root of their Jensen-Shannon divergence"
-    if "distances" in result.attrs:
-        distances = "a matrix of distances that was supplied"
-    linkage = result.attrs["linkage"]
-    rule = f"{'Ward' if linkage == 'ward' else linkage} linkage"
-    if linkage == "recompute":
-        rule = "the distances of each merged layer computed anew"
+def _method(result: xr.Dataset) -> str:
+    method = (
+        f"{wording.entropy_method(result)} Layers were merged by adding their adjacencies, and a "
+        "cut was scored by q, one minus the mean entropy of its layers over that of the "
+        f"aggregate. {wording.tree_method(result)}"
+    )
+    if "redundant_group" not in result:
+        return method
     return (
-        f"{wording.entropy_method(result)} Layers were clustered by {distances}, with {rule}, and "
-        "merged by adding their adjacencies. Each cut was scored by q, one minus the mean entropy "
-        f"of its layers over that of the aggregate. The tree was cut {CUT_BY[facts['cut_by']]}."
+        f"{method} Redundant layers were found by average linkage, as those that share at least "
+        f"{THRESHOLD.default}. {wording.REDUNDANCY_METHOD}"
     )

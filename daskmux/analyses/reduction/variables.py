@@ -1,5 +1,6 @@
 """The variables of a reduction, which the analyses that build on it share."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from daskmux.analyses.reduction.entropy import ENTROPY_ERROR, LAYER_ENTROPY
@@ -14,6 +15,12 @@ VARIABLES = {
     "merged_entropy": Variable(("merge",), "f8", "entropy of the layer that a merge makes", "bit"),
     "q": Variable(("step",), "f8", "quality of the partition after this many merges"),
     "silhouette": Variable(("step",), "f8", "mean silhouette of that partition"),
+    "information_kept": Variable(
+        ("step",), "f8", "share of what tells the layers apart that is left after this many merges"
+    ),
+    "redundant_group": Variable(("layer",), "i8", "group of the layers that repeat each other"),
+    "neighbour_distance": Variable(("layer",), "f8", "distance to the layer before"),
+    "change_point": Variable(("layer",), "i1", "1 if a new segment begins with this layer"),
     "q_max": Variable((), "f8", "largest quality of any step"),
     "group": Variable(("layer",), "i8", "group of the layer at the chosen cut"),
     "n_groups": Variable((), "i8", "number of groups at the chosen cut"),
@@ -26,17 +33,22 @@ ERROR_VARIABLES = {
     "q_gap_error": Variable(("step",), "f8", "standard error of q_max - q"),
     "tree_agreement": Variable(("step",), "f8", "share of resampled probes that give this step"),
 }
-CUT_VARIABLES = ("group", "n_groups", "reducibility")
-"""The variables that depend on where the tree is cut."""
 
 
-def tree_dims(labels: Any) -> dict[str, Any]:
-    """The dimensions of a reduction of these layers."""
-    n_layers = len(labels)
-    return {
+def cut_variables(parameters: Mapping[str, Any]) -> list[str]:
+    """The variables that depend on where the tree is cut."""
+    names = ["group", "n_groups", "reducibility"]
+    return [*names, "change_point"] if parameters.get("ordered") else names
+
+
+def tree_dims(labels: Any, variables: Mapping[str, Variable] = VARIABLES) -> dict[str, Any]:
+    """The dimensions that these variables have in a reduction of these layers."""
+    dims = {
         "layer": labels,
         "other_layer": labels,
-        "step": label_array(range(n_layers)),
-        "merge": n_layers - 1,
+        "step": label_array(range(len(labels))),
+        "merge": len(labels) - 1,
         "linkage_column": 4,
     }
+    used = {dim for variable in variables.values() for dim in variable.dims}
+    return {dim: size for dim, size in dims.items() if dim in used}

@@ -5,18 +5,34 @@ from typing import Any, Unpack
 import numpy as np
 import xarray as xr
 
+from daskmux.analyses.calls import NETWORK, Call
+from daskmux.analyses.docstrings import with_run_options
+from daskmux.analyses.layers import THRESHOLD
+from daskmux.analyses.layers.measures import checked_measure, measure_cost
 from daskmux.analyses.reduction import LINKAGE, WEIGHTED
 from daskmux.analyses.reduction.batches import SHORTEST_BATCH_SECONDS
-from daskmux.analyses.reduction.cut_rules import SCORES, check_cut, cut_parameters
-from daskmux.analyses.reduction.inputs import network_arrays, tree_parameters
+from daskmux.analyses.reduction.cut_rules import (
+    SCORES,
+    check_cut,
+    cut_keywords,
+    cut_parameters,
+    redundancy_parameters,
+)
+from daskmux.analyses.reduction.inputs import (
+    check_linkage_takes_distances,
+    network_arrays,
+    tree_parameters,
+)
 from daskmux.analyses.reduction.pipeline import ReductionInput
 from daskmux.analyses.reduction.stages import PlanPart, TreePlanner
 from daskmux.analyses.reduction.tables import tables as tables
 from daskmux.analyses.reduction.variables import PAIR, VARIABLES
+from daskmux.analyses.results import parameters_of
 from daskmux.analyses.stability import NULL_RUNS, RESAMPLE, RESAMPLES, SEED, STABILITY, stages
+from daskmux.analyses.stability.chance import LEVEL, chance_part
 from daskmux.analyses.stability.samples import null_of, resampling_parameters
 from daskmux.analyses.stability.summary import summarize as summarize
-from daskmux.errors import InputError, whole_number
+from daskmux.errors import InputError, one_of, whole_number
 from daskmux.kernels.entropy.layers import Layers
 from daskmux.kernels.entropy.reduction import reduction_cost
 from daskmux.network import Multiplex
@@ -24,7 +40,7 @@ from daskmux.runtime.plan import RUN, RUNS, Plan, Spec, Stage, Task, Variable, s
 from daskmux.runtime.runner import RunOptions, execute
 
 MOST_RUNS = 100_000
-LEAST_NULL_RUNS = round(1 / stages.LEVEL) - 1
+LEAST_NULL_RUNS = round(1 / LEVEL) - 1
 
 OBSERVED = {"group": VARIABLES["group"], "observed_n_groups": VARIABLES["n_groups"]}
 COUNTED = {
@@ -32,54 +48,123 @@ COUNTED = {
     "branch_support": Variable(("merge",), "f8", "share of resamples with this branch"),
     "together": Variable(PAIR, "f8", "share of resamples with both layers in one group"),
 }
-JUDGED = {
-    "silhouette_p": Variable((), "f8", "p-value of the best silhouette among the nulls"),
-    "beats_chance": Variable((), "i1", "1 if the best silhouette stands clear of the nulls"),
-}
 
 
+@with_run_options
 def stability(
     net: Multiplex,
     *,
     runs: int = RESAMPLES.default,
     n_groups: int | None = None,
     by: str | None = None,
+    threshold: float | None = None,
+    distance: str | None = None,
     resample: str = RESAMPLE.default,
     keep: float | None = None,
     noise: float | None = None,
     null_runs: int = NULL_RUNS.default,
-    linkage: str = LINKAGE.default,
+    linkage: str | None = None,
     weighted: bool = WEIGHTED.default,
     seed: int = SEED.default,
     **run: Unpack[RunOptions],
 ) -> xr.Dataset:
-    """Reduce `runs` resamples of the network, and count how often its groups hold.
+    """Count how often the groups of layers survive resampling, and test them against chance.
 
-    Trees are cut into `n_groups`, or `by` the best "q" (the default) or "silhouette". A resample
-    keeps the share `keep` (0.9) of the node "pairs" or of the "nodes", or multiplies the "weights"
-    by log-normal `noise` (0.1), alike in all layers. `null_runs` networks, with each layer's nodes
-    shuffled on their own, test whether the tree has groups at all; 0 skips that test.
+    Parameters
+    ----------
+    net : Multiplex
+        The network. Direction, self loops and edges between layers are left aside.
+    runs : int, default 100
+        The number of resamples. More of them extend a store.
+    n_groups : int, optional
+        Cut every tree into this many groups.
+    by : {"q", "silhouette", "redundancy"}, optional
+        Or cut every tree at its best q, the default, or at its best silhouette. "redundancy" takes
+        the tree and the cut of `redundancy`.
+    threshold : float, optional
+        For ``by="redundancy"``. The default is 0.5.
+    distance : str, optional
+        A measure of `similarity`, to replace the Jensen-Shannon distance.
+    resample : {"pairs", "nodes", "weights"}, default "pairs"
+        Drop pairs of nodes, drop nodes, or put noise on the weights, alike in all layers.
+    keep : float, optional
+        The chance that a pair or a node stays. The default is 0.9.
+    noise : float, optional
+        The standard deviation of the logarithm of a weight's factor. The default is 0.1.
+    null_runs : int, default 19
+        The number of networks from each of two null models: at least 19, or 0 for no test.
+    linkage : str, optional
+        As in `reduce`. The default is "ward".
+    weighted : bool, default True
+        If False, every pair of joined nodes counts as 1 in its layer.
+    seed : int, default 0
+        The seed of the resamples and of the null models.
+    {run_options}
+
+    Returns
+    -------
+    xarray.Dataset
+        - ``group(layer)``, ``observed_n_groups``: the cut of the network itself, whose tree and
+          scores are there as in `reduce`.
+        - ``support(group_id)``, ``branch_support(merge)``: the share of resamples whose tree has
+          this group, or this branch.
+        - ``together(layer, other_layer)``: the share whose cut joins the two layers.
+        - ``n_groups(run)``, ``run_group(run, layer)``: each resample's cut.
+        - ``nearest_share``, ``null_nearest_share(null, null_run)``, ``chance_p(null)``,
+          ``beats_chance``: the test, which passes if both p-values are at most 0.05.
+        - ``null_silhouette(null_run, step)``, ``silhouette_p``: the silhouettes with each layer's
+          nodes permuted, and the rank of the best observed one among them.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> tested = dm.stability(dm.planted_multiplex(60), by="redundancy", runs=10)
+    >>> tested.support.values, bool(tested.beats_chance)
+    (array([1., 1., 1.]), True)
     """
-    parameters = tree_parameters(linkage, weighted) | cut_parameters(n_groups, by)
+    inputs = network_arrays(net)
+    parameters = tree_parameters(LINKAGE.default if linkage is None else linkage, weighted)
+    if by is not None and one_of("by", by, (*SCORES, "redundancy")) == "redundancy":
+        if (n_groups, distance, linkage) != (None, None, None):
+            raise InputError(
+                'by="redundancy" has its own distance, linkage and cut. For others, give '
+                'distance="redundancy" (--distance redundancy) instead.'
+            )
+        parameters |= redundancy_parameters(THRESHOLD.default if threshold is None else threshold)
+    elif threshold is not None:
+        raise InputError('threshold needs by="redundancy" (--by redundancy).')
+    else:
+        parameters |= cut_parameters(n_groups, by)
+    if distance is not None:
+        parameters["distance"] = checked_measure("distance", distance, net)
+        check_linkage_takes_distances(parameters["linkage"])
     parameters |= resampling_parameters(resample, keep, noise, parameters["weighted"])
     parameters[RUNS] = whole_number("runs", runs, 1, MOST_RUNS)
     parameters["null_runs"] = whole_number("null_runs", null_runs, 0, MOST_RUNS)
     parameters["seed"] = whole_number("seed", seed)
     if 0 < null_runs < LEAST_NULL_RUNS:
         raise InputError(
-            f"null_runs must be at least {LEAST_NULL_RUNS} for a p-value of {stages.LEVEL}, "
+            f"null_runs must be at least {LEAST_NULL_RUNS} for a p-value of {LEVEL}, "
             f"or 0 to skip the test; got {null_runs}."
         )
-    return execute(plan(STABILITY.spec(parameters, network_arrays(net))), **run)
+    return execute(plan(STABILITY.spec(parameters, inputs, net.history)), **run)
+
+
+def recipe_call(result: xr.Dataset) -> Call:
+    parameters = parameters_of(result)
+    implied = ["by", "at", *(["distance", "linkage"] if parameters["by"] == "threshold" else [])]
+    keywords = {name: value for name, value in parameters.items() if name not in implied}
+    return Call(NETWORK, **keywords | cut_keywords(parameters))
 
 
 def plan(spec: Spec) -> Plan:
-    planner = TreePlanner(spec, shares_network=True)
+    planner, null_runs = TreePlanner(spec, shares_network=True), spec.parameters["null_runs"]
     check_cut(spec.parameters, planner.layers.n_layers)
-    parts = [_resamples(planner.source)]
-    if spec.parameters["null_runs"] and planner.layers.n_layers > 2:
-        parts.append(_nulls(planner.source))
-    return planner.plan(("silhouette", "q_max"), parts, lengths={"group_id": "observed_n_groups"})
+    parts = [planner.redundancy_part(), _resamples(planner.source)]
+    if null_runs and planner.layers.n_layers > 2:
+        parts += [chance_part(planner.layers, null_runs), _null_silhouettes(planner.source)]
+    scores = ("silhouette", "information_kept", "q_max")
+    return planner.plan(scores, parts, lengths={"group_id": "observed_n_groups"})
 
 
 def _resamples(shared: ReductionInput) -> PlanPart:
@@ -104,17 +189,20 @@ def _resamples(shared: ReductionInput) -> PlanPart:
     )
 
 
-def _nulls(shared: ReductionInput) -> PlanPart:
+def _null_silhouettes(shared: ReductionInput) -> PlanPart:
     n_runs, name = shared.parameters["null_runs"], "null_silhouette"
     # Shuffled layers share fewer nodes and edges, which makes their pairs cost more.
     chunks, tasks = _run_tasks(shared, null_of(shared, 0)["layers"], "null_run", n_runs)
     meaning = "mean silhouette with each layer's nodes shuffled"
     return PlanPart(
         {"null_run": n_runs},
-        {name: Variable(("null_run", "step"), "f8", meaning, chunks=chunks), **JUDGED},
+        {
+            name: Variable(("null_run", "step"), "f8", meaning, chunks=chunks),
+            "silhouette_p": Variable((), "f8", "p-value of the best silhouette among those"),
+        },
         [
-            Stage("nulls", stages.score_nulls, (name,), tasks=tasks),
-            Stage("chance", stages.judge_silhouette, tuple(JUDGED), ("silhouette", name)),
+            Stage("shuffles", stages.null_silhouettes, (name,), tasks=tasks),
+            Stage("silhouette", stages.rank_silhouette, ("silhouette_p",), ("silhouette", name)),
         ],
     )
 
@@ -122,7 +210,11 @@ def _nulls(shared: ReductionInput) -> PlanPart:
 def _run_tasks(shared: ReductionInput, like: Layers, dim: str, n_runs: int) -> tuple[Any, Any]:
     """The chunks and the tasks for reducing `n_runs` networks that cost as much as `like`."""
     cost, n_edges = reduction_cost(like), len(shared.network.weight)
-    seconds = cost.seconds + 0.002 + 1e-7 * n_edges + 2e-7 * like.n_layers**2
+    seconds = cost.seconds
+    if shared.parameters.get("distance"):
+        seconds = cost.layers + cost.merges if shared.parameters["by"] == "q" else 0
+        seconds += measure_cost(n_edges, like.n_layers)["seconds"]
+    seconds += 0.002 + 1e-7 * n_edges + 2e-7 * like.n_layers**2
     memory = cost.aggregate.memory + 150 * n_edges + 64 * like.n_layers**2
     length = int(np.clip(SHORTEST_BATCH_SECONDS / seconds, 1, 25))
     tasks = [

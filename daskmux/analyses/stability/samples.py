@@ -11,6 +11,7 @@ from daskmux.analyses.reduction.inputs import usable_layers
 from daskmux.analyses.reduction.pipeline import Reduction, ReductionInput
 from daskmux.analyses.stability import DEFAULT_KEEP, DEFAULT_NOISE
 from daskmux.errors import InputError, one_of, real_number
+from daskmux.kernels.arrays import Floats
 from daskmux.kernels.streams import stream
 from daskmux.network import Multiplex
 
@@ -50,8 +51,18 @@ def resample(net: Multiplex, parameters: Mapping[str, Any], run: int) -> Multipl
     elif how == "pairs":
         weight = net.weight * (random.random(len(pairs)) < keep)[pair_of_edge]
     else:
-        weight = net.weight * random.lognormal(0, noise, len(pairs))[pair_of_edge]
+        weight = _multiplied(net.weight, random.lognormal(0, noise, len(pairs))[pair_of_edge])
     return with_rows(net, net.rows()._replace(weight=weight))
+
+
+def _multiplied(weight: Floats, factor: Floats) -> Floats:
+    """The products, in a unit that keeps them finite and above 0. No result depends on the unit."""
+    mantissa, exponent = np.frexp(weight)
+    mantissa, gain = np.frexp(mantissa * factor)
+    exponent += gain
+    limits = np.finfo(np.float64)
+    exponent -= max(exponent.max() - limits.maxexp, min(exponent.min() - limits.minexp, 0))
+    return np.maximum(np.ldexp(mantissa, exponent), limits.smallest_subnormal)
 
 
 def resample_of(source: ReductionInput, run: int) -> Reduction:

@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.analyses.reduction.pipeline import LEAST_ENTROPY, Reduction, ReductionInput
+from daskmux.analyses.reduction.pipeline import Reduction, ReductionInput
+from daskmux.analyses.stability.chance import rank_p
 from daskmux.analyses.stability.samples import null_of, resample_of
+from daskmux.errors import InputError
 from daskmux.kernels import trees
 from daskmux.kernels.arrays import Floats, Indices
 from daskmux.runtime.plan import RUN, Arrays, Region
-
-LEVEL = 0.05
-LEAST_DEVIATIONS = 4
-"""With few nulls, a score can top them all by luck. It must also stand this far from their mean."""
 
 
 def observed_cut(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
@@ -49,23 +47,23 @@ def count_support(shared: ReductionInput, region: Region, inputs: Arrays) -> Map
     return {"support": support, "branch_support": of_branch, "together": together}
 
 
-def score_nulls(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
+def null_silhouettes(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
     return {"null_silhouette": [null_of(shared, run)["silhouette"] for run in region["null_run"]]}
 
 
-def judge_silhouette(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
+def rank_silhouette(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
     best, nulls = np.nanmax(inputs["silhouette"]), np.nanmax(inputs["null_silhouette"], axis=1)
-    p = (1 + np.sum(nulls >= best - trees.TIE)) / (1 + len(nulls))
-    stands_out = best - nulls.mean() > LEAST_DEVIATIONS * nulls.std(ddof=1)
-    return {"silhouette_p": p, "beats_chance": p <= LEVEL and stands_out}
+    return {"silhouette_p": rank_p(best, nulls)}
 
 
 def _can_be_cut(sample: Reduction) -> bool:
-    """Whether enough is left of a resample for its rule to choose a cut."""
-    rule = sample.parameters["by"]
-    if sample["layers"].n_layers < (3 if rule == "silhouette" else 2):
+    """Whether enough is left of a resample for its distances, and for its rule to choose a cut."""
+    if sample["layers"].n_layers < (3 if sample.parameters["by"] == "silhouette" else 2):
         return False
-    return rule != "q" or sample["merged_entropy"][-1] >= LEAST_ENTROPY
+    try:
+        return bool(sample["n_groups"])
+    except InputError:
+        return False
 
 
 def _branch_masks(tree: Floats, positions: Indices) -> list[int]:

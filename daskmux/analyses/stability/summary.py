@@ -1,51 +1,46 @@
 """A test of stability in words: which groups hold, and whether they beat chance."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from daskmux.analyses.reduction import wording
-from daskmux.analyses.reduction.summary import CUT_BY
+from daskmux.analyses.reduction.groups import group_tables, merged_only
 from daskmux.analyses.reduction.tree_check import check_tree
 from daskmux.analyses.reduction.wording import counted, fitting
 from daskmux.analyses.results import parameters_of
-from daskmux.analyses.summary import Summary, Table
+from daskmux.analyses.stability.chance import LEVEL
+from daskmux.analyses.summary import Summary
 from daskmux.kernels import trees
 
 FIRM = 0.7
 """The support from which a group is said to hold."""
-WEAK = 0.25
-"""A lower silhouette is customarily read as no substantial structure."""
+TERMS = {
+    "support": "The share of resampled networks whose tree has exactly this group as a branch.",
+    "together": "The share of resamples whose cut joins two layers, averaged over a group's pairs.",
+    "silhouette": wording.TERMS["silhouette"],
+}
 
 
 def summarize(result: xr.Dataset) -> Summary:
     check_tree(result)
-    facts, parameters = _facts(result), parameters_of(result)
-    merged = [group for group in facts["groups"] if len(group["layers"]) > 1]
-    rows = [
-        [
-            g["group"],
-            len(g["layers"]),
-            *_short(g["support"], g["together"]),
-            fitting(g["layers"], 70),
-        ]
-        for g in merged
-    ]
-    header = ["group", "size", "support", "together", "layers"]
-    table = Table("Groups of two or more layers, the firmest first", header, rows)
+    facts = _facts(result)
+    merged = merged_only(facts["groups"])
+    title = "Groups of two or more layers, the firmest first"
     return Summary(
         headline=_headline(facts, merged),
         findings=[
             *_chance_findings(facts),
+            *_silhouette_findings(facts),
             *_run_findings(facts),
-            *wording.input_findings(result),
+            *wording.left_aside(result),
         ],
-        tables=[table] if rows else [],
+        tables=group_tables(title, merged, "support", "together"),
         values=facts,
-        method=_method(result, parameters),
+        method=_method(result),
         citations=[wording.CITATION],
+        terms=TERMS,
     )
 
 
@@ -74,6 +69,12 @@ def _facts(result: xr.Dataset) -> dict[str, Any]:
         facts["best_silhouette"] = {"n_groups": len(labels) - best, "score": float(scores[best])}
         facts["null_best_silhouettes"] = np.nanmax(nulls, axis=1).tolist()
         facts["null_silhouette"] = float(nulls[:, step].mean())
+    if "chance_p" in result:
+        facts["nearest_share"] = float(result["nearest_share"])
+        facts["chance_p"] = result["chance_p"].to_series().to_dict()
+        facts["null_nearest_share"] = (
+            result["null_nearest_share"].mean("null_run").to_series().to_dict()
+        )
     return facts
 
 
@@ -88,10 +89,6 @@ def _groups(result: xr.Dataset) -> list[dict[str, Any]]:
         layers = labels[inside].tolist()
         groups.append({"group": number, "layers": layers, "support": support, "together": mean})
     return sorted(groups, key=lambda g: (-np.nan_to_num(g["support"], nan=-1), -len(g["layers"])))
-
-
-def _short(*shares: float) -> list[float]:
-    return [round(float(share), 2) for share in shares]
 
 
 def _headline(facts: dict[str, Any], merged: list[dict[str, Any]]) -> str:
@@ -111,31 +108,34 @@ def _chance_findings(facts: dict[str, Any]) -> list[str]:
     if facts["beats_chance"] is None:
         why = "that takes three layers" if facts["n_layers"] < 3 else "null_runs is 0"
         return [f"Not tested against chance ({why}). Unrelated layers can have high support too."]
-    best, nulls = facts["best_silhouette"], facts["null_best_silhouettes"]
     verdict = "The groups are no better than chance, whatever their support."
     if facts["beats_chance"]:
-        verdict = "The tree has groups that beat chance."
-    findings = [
-        f"{verdict} The best silhouette is {best['score']:.3f}, with {best['n_groups']:,} groups, "
-        f"against {min(nulls):.3f} to {max(nulls):.3f} in {len(nulls):,} networks with each "
-        f"layer's nodes shuffled (p = {facts['silhouette_p']:.2g})."
+        verdict = "The layers form groups that beat chance."
+    if "chance_p" not in facts:
+        return [
+            f"{verdict} That is the verdict of an earlier daskmux, against permuted nodes alone, "
+            "which layers without groups can beat. Run the test again."
+        ]
+    nulls, p = facts["null_nearest_share"], facts["chance_p"]
+    return [
+        f"{verdict} A layer shares {facts['nearest_share']:.3f} with its nearest one on average, "
+        f"against {nulls['nodes']:.3f} with each layer's nodes permuted (p = {p['nodes']:.3g}), "
+        f"and {nulls['layers']:.3f} with the edges dealt to other layers (p = {p['layers']:.3g}). "
+        f"The rule is that both p are at most {LEVEL}."
     ]
-    if facts["beats_chance"] and best["score"] < WEAK:
-        findings.append(
-            "That score is weak. It shows that the layers are related, but layers that are all "
-            "alike, in no groups, can reach it too."
-        )
+
+
+def _silhouette_findings(facts: dict[str, Any]) -> list[str]:
+    if "best_silhouette" not in facts:
+        return []
+    best, nulls = facts["best_silhouette"], facts["null_best_silhouettes"]
+    finding = (
+        f"The best silhouette is {best['score']:.3f}, with {best['n_groups']:,} groups, against "
+        f"{min(nulls):.3f} to {max(nulls):.3f} with each layer's nodes permuted."
+    )
     if best["n_groups"] != facts["n_groups"]:
-        own = "has no silhouette"
-        if not np.isnan(facts["silhouette"]):
-            own = (
-                f"scores {facts['silhouette']:.3f}, against {facts['null_silhouette']:.3f} shuffled"
-            )
-        findings.append(
-            f"The cut shown here is another, and {own}. For the support of that best one, use "
-            'by="silhouette" (--by silhouette).'
-        )
-    return findings
+        finding += ' For the support of that cut, use by="silhouette" (--by silhouette).'
+    return [finding]
 
 
 def _run_findings(facts: dict[str, Any]) -> list[str]:
@@ -160,21 +160,25 @@ def _run_findings(facts: dict[str, Any]) -> list[str]:
     return findings
 
 
-def _method(result: xr.Dataset, parameters: Mapping[str, Any]) -> str:
+def _method(result: xr.Dataset) -> str:
+    parameters = parameters_of(result)
     if parameters["resample"] == "weights":
         drawn = f"multiplied each node pair's weights by exp(N(0, {parameters['noise']:g}²))"
     else:
         unit = "node pair" if parameters["resample"] == "pairs" else "node"
         drawn = f"kept each {unit} with probability {parameters['keep']:g}"
     test = ""
-    if "null_silhouette" in result:
+    if "chance_p" in result:
         test = (
-            f" The best mean silhouette was compared with that of {parameters['null_runs']:,} "
-            "networks in which each layer's nodes were permuted independently."
+            " The mean of what each layer shares with its nearest one was ranked among "
+            f"{parameters['null_runs']:,} networks with each layer's nodes permuted, and as many "
+            "with the edges dealt to other layers. Those were scored with the layers first scaled "
+            "to equal total weight and to equal mean weight, and the higher score counted. "
+            f"{wording.REDUNDANCY_METHOD}"
         )
     return (
-        f"{wording.entropy_method(result)} The network and its resamples ({parameters['runs']:,}) "
-        f"were reduced (linkage: {parameters['linkage']}), and each tree was cut "
-        f"{CUT_BY[parameters['by']]}. A resample {drawn}, alike in all layers. A group's support "
-        f"is the share of resampled trees that have it as a branch.{test}"
+        f"{wording.entropy_method(result)} {wording.tree_method(result)} The same was done for "
+        f"{counted(parameters['runs'], 'resample')} (seed {parameters['seed']}). A resample "
+        f"{drawn}, alike in all layers. A group's support is the share of resampled trees that "
+        f"have it as a branch.{test}"
     )

@@ -6,6 +6,8 @@ again with replacement and the tree is built anew: Efron's bootstrap, Annals of 
 (1979).
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from daskmux.kernels import trees
@@ -42,14 +44,14 @@ def quality_samples(tree: Floats, alone: Floats, merged: Floats) -> Floats:
     return (1 - count) * trees.quality(tree, *without_one)
 
 
-def tree_agreement(tree: Floats, squares: Floats, linkage: str) -> Floats:
+def tree_agreement(tree: Floats, squares: Floats, build: Callable[[Floats], Floats]) -> Floats:
     """For each step, the share of bootstrap samples of the probes that give the same groups."""
     random = stream(0, "tree agreement")
     keys = random.integers(2**63, size=len(tree) + 1, dtype=np.uint64)
     observed, count = _partition_keys(tree, keys), len(squares)
     agreeing = np.zeros(len(observed))
     for draws in random.multinomial(count, np.full(count, 1 / count), RESAMPLES):
-        resampled = trees.build_tree(np.sqrt(np.clip(draws @ squares / count, 0, 1)), linkage)
+        resampled = build(np.sqrt(np.clip(draws @ squares / count, 0, 1)))
         agreeing += _partition_keys(resampled, keys) == observed
     return agreeing / RESAMPLES
 

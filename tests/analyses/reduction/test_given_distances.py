@@ -64,6 +64,7 @@ def test_the_row_of_an_empty_layer_may_hold_anything():
         (FRAME.rename(columns={"B2": "B1"}), "repeats B1"),
         (MATRIX * 1j, "real numbers"),
         ("result.zarr", "no daskmux store"),
+        ("edge_jacard", "must be one of redundancy, edge_jaccard"),
         (xr.Dataset(), "no distances"),
     ],
 )

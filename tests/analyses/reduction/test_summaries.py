@@ -1,6 +1,7 @@
 """What the commands and summaries say, and the generated networks that they show."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -53,10 +54,52 @@ def test_distances_come_from_a_store_or_a_csv_file(cli, edges, tmp_path):
     assert "lacks A2; B1; B2" in refused.stderr
 
 
-def test_the_demo_finds_the_planted_groups_in_the_tree(cli):
-    found = json.loads(cli("demo", "--json").stdout)["planted_found_in"]
-    assert found["the tree"] == found["the silhouette cut"] == [True] * 3
-    assert not all(found["the cut by q"])
+def test_the_demo_finds_the_planted_groups(cli):
+    facts = json.loads(cli("demo", "--json").stdout)
+    assert [group["layers"] for group in facts["redundant_groups"]] == facts["planted"]
+    assert facts["headline"].endswith("; 12 → 3 by redundancy")
+    assert "Found 0 of the 3" in cli("demo", "--noise", 0.9).stdout
+
+
+def test_the_summary_gives_the_line_that_makes_the_scored_network():
+    rng = np.random.default_rng(0)
+    rich = [graphs.reweighted(graphs.random_graph(40, 10, rng), 3, rng) for _ in range(6)]
+    net = graphs.multiplex(*rich, *(graphs.shuffled(graphs.path(3), 40, rng) for _ in range(2)))
+    for weighted in (True, False):
+        result = dm.cut(dm.reduce(net, weighted=weighted), n_groups=3)
+        line = re.search(r"To do so: (.*)", str(dm.summarize(result)))[1]
+        reduced = eval(line, {"net": net, "result": result})
+        assert abs(dm.reduce(reduced).q[0] - result.q[5]) < 1e-9
+
+
+def test_edges_between_layers_are_left_aside_and_counted():
+    net = dm.planted_multiplex(30, groups=2, copies=2)
+    result = dm.reduce(net.couple(ordered=True))
+    np.testing.assert_array_equal(result.q, dm.reduce(net).q)
+    for later in (result, dm.cut(result, n_groups=2), dm.redundancy(net.couple(ordered=True))):
+        assert "Left aside: 90 edges between layers" in str(dm.summarize(later))
+
+
+def test_the_history_is_passed_on():
+    net = dm.planted_multiplex(30, seed=7).threshold(weight=1)
+    result = dm.reduce(net)
+    later = [dm.cut(result, n_groups=2), dm.subtree(result, layers=["A1", "B1"])]
+    for one in (result, *later, dm.stability(net, runs=1, null_runs=0), dm.redundancy(net)):
+        assert json.loads(one.attrs["history"]) == list(net.history)
+    assert net.history[0]["options"]["seed"] == 7
+
+
+@pytest.mark.parametrize(
+    "generate",
+    [
+        lambda: dm.planted_multiplex(10**10),
+        lambda: dm.planted_multiplex(copies=10**10),
+        lambda: dm.rewired_multiplex(10**400),
+    ],
+)
+def test_networks_too_large_to_generate_are_refused(generate):
+    with pytest.raises(dm.InputError, match="GiB of memory"):
+        generate()
 
 
 def test_a_flat_q_is_called_flat():

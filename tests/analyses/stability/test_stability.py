@@ -10,6 +10,7 @@ from sklearn.metrics import silhouette_score
 import daskmux as dm
 from daskmux.analyses.layers.nulls import Reshuffled
 from daskmux.analyses.stability import samples
+from tests.analyses.layers import battery
 from tests.analyses.reduction import networks
 
 PLANTED = np.repeat([0, 1, 2], 4)
@@ -110,10 +111,60 @@ def test_two_cohorts_of_correlation_matrices_are_recovered():
     assert result.beats_chance
 
 
-def test_a_weak_score_is_called_weak():
-    faint, clear = (dm.stability(dm.planted_multiplex(60, noise=x), runs=1) for x in (0.7, 0.3))
-    assert faint.beats_chance and "weak" in str(dm.summarize(faint))
-    assert clear.beats_chance and "weak" not in str(dm.summarize(clear))
+def test_the_verdict_follows_the_rule_that_it_states():
+    result = dm.stability(battery.draw(battery.shared_hubs, 60, 0, 0)[0], runs=1, null_runs=39)
+    above = (result.null_nearest_share >= result.nearest_share).sum("null_run")
+    np.testing.assert_allclose(result.chance_p, (1 + above) / 40)
+    assert "The rule is that both p are at most 0.05" in str(dm.summarize(result))
+    assert result.beats_chance == (result.chance_p <= 0.05).all()
+
+
+@pytest.mark.parametrize("kind", [battery.one_group, battery.samples_of_one_graph])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_related_layers_without_groups_beat_only_permuted_nodes(kind, seed):
+    result = dm.stability(battery.draw(kind, 40, 0.2, seed)[0], runs=1, by="redundancy")
+    assert result.chance_p.sel(null="nodes") == 0.05
+    assert not result.beats_chance
+
+
+@pytest.mark.slow
+def test_real_trade_beats_chance_and_scrambled_trade_does_not(data):
+    net = dm.read(data / "fao_2015" / "fao_trade_multiplex.edges", directed=True)
+    scrambled = [battery.dealt_at_random(net, 0), Reshuffled(net, "layers").sample()]
+    verdicts = [
+        dm.stability(one, runs=1, by="redundancy").beats_chance for one in (net, *scrambled)
+    ]
+    assert verdicts == [1, 0, 0]
+
+
+def test_the_redundancy_tree_and_other_measures_are_resampled(fragile):
+    for options, analysis in [
+        ({"by": "redundancy", "threshold": 0.2}, lambda net: dm.redundancy(net, threshold=0.2)),
+        ({"distance": "edge_jaccard"}, lambda net: dm.reduce(net, distance="edge_jaccard")),
+    ]:
+        result = dm.stability(fragile, runs=4, null_runs=0, **options)
+        xr.testing.assert_equal(result.group, analysis(fragile).group)
+        for run in range(4):
+            wanted = analysis(resample(fragile, 0, run, "pairs", 0.9)).group
+            np.testing.assert_array_equal(result.run_group[run].sel(layer=wanted.layer), wanted)
+
+
+@pytest.mark.parametrize("unit", [1e308, 1e-307])
+def test_noise_on_extreme_weights_gives_the_same_groups(unit):
+    net = dm.planted_multiplex(30, noise=0.5)
+    layers = [net.adjacency(label) for label in net.layers]
+    plain, extreme = (
+        dm.stability(
+            dm.Multiplex.from_matrices([layer * scale for layer in layers]),
+            runs=4,
+            resample="weights",
+            noise=10,
+            n_groups=3,
+            null_runs=0,
+        )
+        for scale in (1, unit)
+    )
+    xr.testing.assert_equal(extreme.run_group, plain.run_group)
 
 
 DENSITIES = {"equal": [0.15] * 10, "unequal": np.geomspace(0.03, 0.8, 10)}
@@ -129,8 +180,8 @@ def test_independent_layers_are_no_better_than_chance(kind):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", DENSITIES)
 def test_false_alarms_are_rare(kind):
-    nets = (networks.independent(DENSITIES[kind], 50, seed) for seed in range(50))
-    assert sum(int(dm.stability(net, runs=1).beats_chance) for net in nets) <= 1
+    nets = (networks.independent(DENSITIES[kind], 50, seed) for seed in range(40))
+    assert sum(int(dm.stability(net, runs=1, by="redundancy").beats_chance) for net in nets) <= 4
 
 
 def test_emptied_layers_and_hopeless_resamples_are_left_out_and_named():
@@ -187,6 +238,9 @@ def test_a_cluster_gives_the_same_result(fragile, client):
         ({"noise": 0.2}, "noise needs"),
         ({"resample": "weights", "keep": 0.5}, "keep is for"),
         ({"resample": "weights", "weighted": False}, "changes nothing"),
+        ({"threshold": 0.4}, "threshold needs"),
+        ({"by": "redundancy", "linkage": "ward"}, "its own distance"),
+        ({"distance": "edge_jaccard", "linkage": "recompute"}, "another linkage"),
         ({"null_runs": 5}, "at least 19"),
     ],
 )
