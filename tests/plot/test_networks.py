@@ -61,3 +61,16 @@ def test_the_command(cli, tmp_path):
     assert (tmp_path / "net.png").read_bytes().startswith(b"\x89PNG")
     assert "exists" in cli("draw", "net.csv", "net.png").output
     assert "must end in" in cli("draw", "net.csv", "net.txt").output
+
+
+def test_a_replay_is_a_map_of_failures():
+    net = NET.layers_only()
+    replay = dm.replay(net, cascade="union", connectivity="weak")
+    states = replay.at(0.75).set_index(["node", "layer"])["state"]
+    dots = [mark for mark in network.chart(replay, p=0.75).marks if getattr(mark, "details", None)]
+    assert "attacked" in [mark.label for mark in dots]
+    for mark in dots:
+        assert set(states[list(zip(mark.names, mark.details["layer"], strict=True))]) == {
+            mark.label
+        }
+    assert np.nanmax(network.chart(replay).marks[-1].values) == replay.failures["p"].max()
