@@ -5,9 +5,10 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from daskmux.runtime.location import AT_ONCE
 from daskmux.runtime.plan import Plan
-from daskmux.runtime.steps import Blocks, Read, Step, chunks_of
+from daskmux.runtime.steps import Read, Step
+from daskmux.store.arrays import Blocks, chunks_of
+from daskmux.store.location import AT_ONCE
 
 
 @dataclass(frozen=True)
@@ -75,5 +76,5 @@ def efficiency(plan: Plan, steps: list[Step], costs: Costs, workers: int) -> flo
                 for reader in readers[read]:
                     heapq.heappush(coming, (inputs_at[read] + reading, reader))
     useful = sum(step.task.seconds for step in steps) * costs.kernel_scale
-    finishing = (2 + math.ceil(len(steps) / 1000)) * costs.latency  # marks are listed by pages
+    finishing = 12 * costs.latency  # it looks for added variables, and writes the root and the log
     return useful / (workers * (max(free) + finishing))

@@ -12,10 +12,10 @@ import daskmux as dm
 from benchmarks.harness import Row, cores, long_case, path_from, seconds
 from benchmarks.interfaces import cluster
 from benchmarks.projection import Costs, efficiency
-from daskmux.analyses.registry import plan_for
-from daskmux.runtime.location import Location
+from daskmux.analyses.registry import analysis_named
 from daskmux.runtime.runner import Target, execute
 from daskmux.runtime.steps import resolve
+from daskmux.store.location import Location
 
 LATENCIES = {"shared disk, 1 ms": 0.001, "object storage, 20 ms": 0.02}
 _counts = Counter()
@@ -82,7 +82,7 @@ def _plan(analysis, source, parameters):
     except _Planned as planned:
         spec = planned.args[0]
     began = time.perf_counter()
-    return plan_for(spec), time.perf_counter() - began
+    return analysis_named(spec.analysis).plan(spec), time.perf_counter() - began
 
 
 def _zeros(shared, region, inputs, variables):
@@ -102,7 +102,7 @@ def _hollow(plan):
 
 
 def _count_store_operations():
-    get, put = Location._get, Location.put
+    get, put = Location.get, Location.put
 
     def counted_get(location, key):
         _counts["operations"] += 1
@@ -112,7 +112,7 @@ def _count_store_operations():
         _counts["operations"] += len(objects)
         put(location, objects, **options)
 
-    Location._get, Location.put = counted_get, counted_put
+    Location.get, Location.put = counted_get, counted_put
 
 
 def _take_counts():

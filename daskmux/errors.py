@@ -8,11 +8,34 @@ from typing import Any
 
 
 class InputError(ValueError):
-    """A file, network, parameter or store that daskmux cannot use. The message says why."""
+    """A file, network, parameter or store that daskmux cannot use. The message says why.
+
+    It is a `ValueError`. The command line exits with 2.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> dm.open("nowhere.zarr")
+    Traceback (most recent call last):
+    daskmux.errors.InputError: There is no daskmux store at ...nowhere.zarr.
+    """
 
 
 class JobError(RuntimeError):
-    """A job that failed, was cancelled or is unfinished, or whose store is damaged."""
+    """A job that failed, was cancelled or is unfinished, or whose store is damaged.
+
+    It is a `RuntimeError`. The command line exits with 1. What the job has done stays in its store.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> import os
+    >>> _ = dm.entropy(dm.planted_multiplex(), store="damaged.zarr")
+    >>> os.remove("damaged.zarr/entropy/c/0")
+    >>> dm.open("damaged.zarr")
+    Traceback (most recent call last):
+    daskmux.errors.JobError: In the store ..., entropy/c/0 is missing or corrupt. Resume the job ...
+    """
 
 
 def unwrapped(value: Any) -> Any:
@@ -69,8 +92,9 @@ def printable(text: str) -> str:
 
 def without_secrets(text: str) -> str:
     """Take the user, password, query and fragment out of every URL in a message."""
-    # A password may hold slashes, as Amazon's keys do.
-    without_login = re.sub(r"://([^/\s:]*:\S*|[^/\s]*)@", "://", text)
+    # A password may hold slashes, as Amazon's keys do. In a web address, a port is no password.
+    web_with_port = r"(?:(?<=http://)|(?<=https://))[^/@\s]*:\d{1,5}[/?#]"
+    without_login = re.sub(rf"(?<=://)(?!{web_with_port})([^/\s:]*:(?!:)\S*|[^/\s]*)@", "", text)
     return re.sub(r"(://[^\s?#]*)[?#]\S*", r"\1", without_login)
 
 

@@ -3,20 +3,23 @@
 import html
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import xarray as xr
 
 from daskmux.analyses.registry import analysis_named
-from daskmux.errors import JobError
-from daskmux.runtime import control, results
-from daskmux.runtime.layout import read_spec
-from daskmux.runtime.location import Location, naming_store
+from daskmux.errors import InputError, JobError
 from daskmux.runtime.plan import Spec
 from daskmux.runtime.progress import is_shown, progress_bar
 from daskmux.runtime.runner import Target, execute
-from daskmux.runtime.status import Status, read_status
+from daskmux.store import log
+from daskmux.store.arrays import METADATA
+from daskmux.store.holding import read_holding, require_holding
+from daskmux.store.location import Location, naming_store
+from daskmux.store.reading import open_store
+from daskmux.store.status import Status, status_of
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -25,14 +28,29 @@ if TYPE_CHECKING:
 def open(store: str | os.PathLike[str], *, partial: bool = False, chunks: Any = None) -> xr.Dataset:
     """Open a stored result. Values are read, and their checksums tested, when they are used.
 
-    An unfinished job is an error unless `partial`; what is not done then reads as NaN or -1.
-    `chunks={}` gives Dask arrays, as in `xarray.open_zarr`.
+    Parameters
+    ----------
+    store : str or path
+        A store's path or fsspec URL. A result, or part of one, that xarray saved as Zarr opens too.
+    partial : bool, default False
+        Whether to open an unfinished job. What is not done then reads as NaN or -1.
+    chunks : dict, optional
+        `{}` gives Dask arrays, as in `xarray.open_zarr`.
+
+    Returns
+    -------
+    xarray.Dataset
+        The variables of the analysis, and any that you have added to the store.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> result = dm.entropy(dm.planted_multiplex(), store="entropy.zarr")
+    >>> dm.open("entropy.zarr").identical(result)
+    True
     """
-    location = Location(store)
-    with naming_store(location):
-        if partial:
-            return results.open_lazily(location, partial=True, chunks=chunks)
-        return results.open_finished(location, chunks)
+    with naming_store(location := Location(store)):
+        return open_store(location, partial=partial, chunks=chunks)
 
 
 def submit(
@@ -43,13 +61,57 @@ def submit(
     client: "Client | None" = None,
     **options: Any,
 ) -> "Job":
-    """Start `analysis(*args, **options)` on a cluster. It goes on when this process has ended."""
+    """Start an analysis on a cluster. It goes on when this process has ended.
+
+    Parameters
+    ----------
+    analysis : function
+        Any analysis, such as `dm.reduce`.
+    *args
+        Its input.
+    store : str or path
+        A path or fsspec URL that the workers can write.
+    client : distributed.Client, optional
+        The default is the current client.
+    **options
+        The other keywords of the analysis.
+
+    Returns
+    -------
+    Job
+        To follow, cancel or wait for.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> from distributed import Client
+    >>> with Client(processes=False, dashboard_address="127.0.0.1:0") as client:
+    ...     job = dm.submit(dm.entropy, dm.planted_multiplex(), store="job.zarr", client=client)
+    ...     job.wait().state
+    'finished'
+    """
     analysis(*args, store=Target(lambda spec: store, detach=True), client=client, **options)
     return Job(store)
 
 
 class Job:
-    """The job in a store, seen from any process that can reach the store."""
+    """The job in a store, seen from any process that can reach the store.
+
+    Parameters
+    ----------
+    store : str or path
+        The store's path or fsspec URL.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> _ = dm.entropy(dm.planted_multiplex(), store="entropy.zarr")
+    >>> job = dm.Job("entropy.zarr")
+    >>> job.status().state
+    'finished'
+    >>> job.resume().result().attrs["analysis"]
+    'entropy'
+    """
 
     def __init__(self, store: str | os.PathLike[str]) -> None:
         self._location = Location(store)
@@ -63,15 +125,35 @@ class Job:
     def spec(self) -> Spec:
         """The analysis, its parameters and its input, read from the store."""
         with naming_store(self._location):
-            return read_spec(self._location)
+            return require_holding(self._location).spec()
 
     def status(self) -> Status:
-        """Whether it is running, stalled, cancelled, failed or finished, and how far it is."""
+        """Whether it is running, stalled, cancelled, failed or finished, and how far it is.
+
+        Returns
+        -------
+        Status
+            Print it to read it. It has `analysis`, `state`, `tasks_done`, `tasks`, `seconds_left`
+            and `error`.
+        """
         with naming_store(self._location):
-            return read_status(self._location)
+            return status_of(require_holding(self._location))
 
     def wait(self, timeout: float | None = None, *, progress: bool | None = None) -> Status:
-        """Wait while the job runs, and give its last status. Past `timeout`, raise TimeoutError."""
+        """Wait while the job runs.
+
+        Parameters
+        ----------
+        timeout : float, optional
+            After so many seconds, raise TimeoutError.
+        progress : bool, optional
+            Whether to show progress. The default is to do so in a terminal or a notebook.
+
+        Returns
+        -------
+        Status
+            The first that is not "running".
+        """
         began = time.monotonic()
         status = self.status()
         seen = status.tasks_done
@@ -87,17 +169,34 @@ class Job:
         return status
 
     def result(self, timeout: float | None = None, *, progress: bool | None = None) -> xr.Dataset:
-        """Wait for the job and open its result. If it ends in any other way, raise JobError."""
+        """Wait for the job and open its result. If it ends in any other way, raise JobError.
+
+        Parameters
+        ----------
+        timeout, progress
+            As in `wait`.
+
+        Returns
+        -------
+        xarray.Dataset
+            As from `dm.open`.
+        """
         status = self.wait(timeout, progress=progress)
         if status.state != "finished":
             raise JobError(str(status))
         return open(self.store)
 
     def cancel(self) -> Status:
-        """Tell its tasks to stop. What is done stays, and `resume` goes on from there."""
+        """Tell its tasks to stop. What is done stays, and `resume` goes on from there.
+
+        Returns
+        -------
+        Status
+            The status afterwards. A job that had ended stays as it was.
+        """
         if self.status().state in ("running", "stalled"):
             with naming_store(self._location):
-                control.cancel(self._location)
+                log.cancel(self._location)
         return self.status()
 
     def resume(
@@ -109,22 +208,71 @@ class Job:
     ) -> "Job":
         """Check every chunk, and compute what is missing or corrupt.
 
-        It runs on `client`, the current client or else here, and returns at the end unless
-        `detach`. So `job.resume().result()` is the finished result either way.
+        An unfinished job of an earlier version of its analysis is computed anew. A finished one is
+        left as it is.
+
+        Parameters
+        ----------
+        client : distributed.Client, optional
+            The default is the current client or, with none, this process.
+        detach : bool, default False
+            Whether to leave the job to the cluster, and return at once.
+        progress : bool, optional
+            Whether to show progress. The default is to do so in a terminal or a notebook.
+
+        Returns
+        -------
+        Job
+            This job, so `job.resume().result()` is the finished result.
         """
+        with naming_store(self._location):
+            held = require_holding(self._location)
+            spec = held.spec()
+            analysis = analysis_named(spec.analysis)
+            if spec.version != analysis.version and held.is_whole():
+                return self
+        if spec.version < analysis.version:
+            defaults = {parameter.name: parameter.default for parameter in analysis.parameters}
+            parameters = {**defaults, **spec.parameters}
+            spec = replace(spec, parameters=parameters, version=analysis.version)
+        elif spec.version > analysis.version:
+            raise InputError(f"A later daskmux began the job in {self._location}. Upgrade daskmux.")
         target = Target(lambda spec: self.store, detach)
-        spec = self.spec
-        plan = analysis_named(spec.analysis).plan(spec)
-        execute(plan, store=target, client=client, progress=progress)
+        execute(analysis.plan(spec), store=target, client=client, progress=progress)
         return self
 
     def __repr__(self) -> str:
         return f"Job({str(self._location)!r})"
 
     def _repr_html_(self) -> str:
-        status = self.status()
+        try:
+            status = self.status()
+        except InputError as error:
+            return f"<div><b>Job</b> {html.escape(str(error))}</div>"
+        done, total = (1, 1) if status.state == "finished" else (status.tasks_done, status.tasks)
         return (
             f"<div><b>Job</b> <code>{html.escape(str(self._location))}</code><br>"
-            f'<progress value="{status.tasks_done}" max="{status.tasks}"></progress> '
+            f'<progress value="{int(done)}" max="{int(total)}"></progress> '
             f"{html.escape(str(status))}</div>"
         )
+
+
+def statuses_under(folder: str | os.PathLike[str]) -> Iterator[tuple[str, Status | InputError]]:
+    """Each store at any depth, by its path from `folder`, with its status or why it has none."""
+    with naming_store(location := Location(folder)):
+        if not location.files.isdir(location.path()):
+            raise InputError(f"There is no folder at {location}.")
+        for path, folders, files in location.files.walk(location.path(), topdown=True):
+            folders.sort()
+            if METADATA not in files and "job" not in folders:
+                continue
+            name = path.removeprefix(location.path()).strip("/")
+            try:
+                with naming_store(store := Location(f"{location.url}/{name}")):
+                    if held := read_holding(store):
+                        folders.clear()
+                        yield name or ".", status_of(held)
+            except InputError as error:
+                yield name or ".", error
+            if METADATA in files:
+                folders.clear()  # the chunks of some other Zarr store

@@ -9,11 +9,11 @@ from daskmux.analyses.record import Analysis
 from daskmux.analyses.registry import analysis_named
 from daskmux.analyses.summary import Summary
 from daskmux.errors import InputError
-from daskmux.runtime.layout import read_spec
-from daskmux.runtime.location import Location, naming_store
 from daskmux.runtime.plan import Spec
-from daskmux.runtime.results import open_finished
 from daskmux.runtime.results import parameters_of as parameters_of
+from daskmux.store.holding import require_holding
+from daskmux.store.location import Location, naming_store
+from daskmux.store.reading import open_store
 
 ResultOrStore = xr.Dataset | str | os.PathLike[str]
 
@@ -23,7 +23,7 @@ def as_result(given: Any) -> Any:
     if not isinstance(given, str | os.PathLike):
         return given
     with naming_store(location := Location(given)):
-        return open_finished(location)
+        return open_store(location)
 
 
 def stored_spec(given: Any) -> Spec | None:
@@ -31,7 +31,7 @@ def stored_spec(given: Any) -> Spec | None:
     if not isinstance(given, str | os.PathLike):
         return None
     with naming_store(location := Location(given)):
-        return read_spec(location)
+        return require_holding(location).spec()
 
 
 def analysis_of(result: Any) -> Analysis:

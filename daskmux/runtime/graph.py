@@ -9,9 +9,10 @@ from dask.task_spec import DataNode, Task, TaskRef
 from dask.tokenize import normalize_token
 
 from daskmux.runtime import tasks
-from daskmux.runtime.plan import Plan
-from daskmux.runtime.sinks import Ending, Output, Sink
+from daskmux.runtime.plan import RUN, Plan
+from daskmux.runtime.sinks import Sink
 from daskmux.runtime.steps import Read, Step
+from daskmux.store.sink import Output
 
 Key = tuple[str, int]
 
@@ -26,22 +27,22 @@ def _first_key(nodes: _Nodes) -> Key:
 
 
 @dataclass(frozen=True)
-class Graph:
+class TaskGraph:
     nodes: Mapping[Key, Any]
+    """Each stands after those that it needs."""
     steps: Mapping[Key, Step]
-    outputs: Mapping[Key, Output]
+    outputs: Mapping[Step, Output]
     last: Key | None
     """The node that finishes the job. None if the client must write the outputs, and finish."""
 
 
 def build(
-    plan: Plan, pending: Mapping[Step, Step], sink: Sink, ending: Ending, *, tasks_write: bool
-) -> Graph:
+    plan: Plan, pending: Mapping[Step, Output], sink: Sink, *, tasks_write: bool
+) -> TaskGraph:
     """If `tasks_write`, tasks meet in the sink. Otherwise their arrays travel through Dask."""
     token = uuid.uuid4().hex
     nodes = _Nodes()
     keys: dict[Step | Read, Key] = {}
-    outputs = {}
 
     def add(prefix: str, function: Any, *args: Any) -> Key:
         key = (f"{prefix}-{token}", len(nodes))
@@ -54,27 +55,38 @@ def build(
         producers = [TaskRef(keys[step]) for step in read.producers if step in pending]
         if tasks_write:
             return add(prefix, tasks.read_back, read.blocks, *producers)
-        is_part_stored = any(pending.get(step) is not step for step in read.producers)
-        stored = sink.read(read.blocks, strict=False) if is_part_stored else {}
-        return add(prefix, tasks.assemble, read.blocks, stored, *producers)
+        return add(prefix, tasks.assemble, read.blocks, _stored(read, pending, sink), *producers)
 
     context = (f"input-{token}", 0)
     common = tasks.Context(plan.shared, plan.variables, sink if tasks_write else None)
     # A task, unlike plain data, is kept by the scheduler and so outlives a worker.
     nodes[context] = Task(context, _identity, DataNode(None, common))
-    for step, left in pending.items():
+    for step, output in pending.items():
         if step.read and step.read not in keys:
             keys[step.read] = add_read(step.read, step.stage.name)
         stage, task = step.stage, step.task
-        output = Output(step.mark, left.blocks, stage.decisive, extends=left is not step)
-        call = tasks.Call(stage.name, stage.function, left.region, task.args, task.memory, output)
+        region = {**step.region, RUN: output.runs} if output.kept else step.region
+        call = tasks.Call(stage.name, stage.function, region, task.args, task.memory, output)
         inputs = [TaskRef(keys[step.read])] if step.read else []
         function = tasks.compute_and_write if tasks_write else tasks.compute
         keys[step] = add(stage.name, function, call, *inputs)
-        outputs[keys[step]] = output
 
-    last = add("finish", tasks.finish, ending, *map(TaskRef, outputs)) if tasks_write else None
-    return Graph(nodes, {keys[step]: step for step in pending}, outputs, last)
+    steps = {keys[step]: step for step in pending}
+    last = add("finish", tasks.finish, *map(TaskRef, steps)) if tasks_write else None
+    return TaskGraph(nodes, steps, pending, last)
+
+
+def _stored(read: Read, pending: Mapping[Step, Output], sink: Sink) -> list[tasks.Piece]:
+    """The part of some inputs that no task of this graph computes."""
+    wanted = [
+        (name, tasks.overlap(block, read.blocks[name]))
+        for step in read.producers
+        for name, block in (pending[step].kept if step in pending else step.blocks).items()
+        if name in read.blocks
+    ]
+    wanted = [(name, block) for name, block in wanted if all(block)]
+    arrays = sink.read(wanted) if wanted else []
+    return [({name: at}, {name: values}) for (name, at), values in zip(wanted, arrays, strict=True)]
 
 
 def _identity(value: Any) -> Any:

@@ -1,7 +1,5 @@
 """What an analysis declares: its job, its variables, and stages of pure tasks that fill them."""
 
-import hashlib
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,44 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-Arrays = Mapping[str, NDArray[Any]]
+from daskmux.store.arrays import fill_value
+from daskmux.store.spec import RUN as RUN
+from daskmux.store.spec import RUNS as RUNS
+from daskmux.store.spec import Arrays as Arrays
+from daskmux.store.spec import Spec as Spec
+
 Region = Mapping[str, range]
 """A block of positions, by dimension. A dimension that is left out is taken whole."""
-
-RUNS = "runs"
-"""The one parameter that may grow within a job. It is the size of the dimension `RUN`."""
-RUN = "run"
-
-
-@dataclass(frozen=True)
-class Spec:
-    """All that defines a job. A store keeps it, and the plan is made again from it alone."""
-
-    analysis: str
-    parameters: Mapping[str, Any]
-    """Plain JSON values, checked and in one canonical form. No NaN."""
-    inputs: Arrays = field(default_factory=dict)
-    """Numeric arrays, or object arrays of str."""
-    version: int = 1
-    """Of the analysis."""
-    history: Sequence[Mapping[str, Any]] = ()
-    """How the input was made, as plain JSON values. It is no part of the job's identity."""
-    functions: Mapping[str, Any] = field(default_factory=dict)
-    """The user's functions that `parameters` refer to. They travel with the tasks, and no store
-    keeps them."""
-
-    @cached_property
-    def job_id(self) -> str:
-        """A hash of the analysis, the input's content and the parameters, `runs` aside."""
-        fixed = {name: value for name, value in self.parameters.items() if name != RUNS}
-        digest = hashlib.sha256(json.dumps([self.analysis, fixed], sort_keys=True).encode())
-        for name, values in sorted(self.inputs.items()):
-            digest.update(f"{name} {values.dtype.str} {values.shape}".encode())
-            if values.dtype == object:
-                digest.update(json.dumps(values.tolist()).encode())
-            else:
-                digest.update(np.ascontiguousarray(values).reshape(-1).data)
-        return digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -65,8 +33,8 @@ class Variable:
     """Kept for later stages and for resuming, but left out of the Dataset."""
 
     @property
-    def fill(self) -> float:
-        return np.nan if np.dtype(self.dtype).kind == "f" else -1
+    def fill(self) -> Any:
+        return fill_value(self.dtype)
 
     @property
     def attrs(self) -> dict[str, str]:
@@ -82,7 +50,7 @@ class Task:
     read_region: Region = field(default_factory=dict)
     """The block that it is given of each variable that its stage reads: any cells."""
     args: tuple[Any, ...] = ()
-    """Small values, passed on to the function."""
+    """Small values, passed on to the function. A stored task is redone if they have changed."""
     seconds: float = 0.01
     """The expected time on one core, which weighs it in the progress shown."""
     memory: int = 0
@@ -124,7 +92,8 @@ class Plan:
     stages: Sequence[Stage]
     shared: Any = None
     """What every task needs, such as the network. It enters the graph once, and is never changed
-    by a task. It is pickled on its way to a cluster."""
+    by a task. It is pickled on its way to a cluster. It follows from the spec alone: whatever
+    depends on how the job is cut into tasks belongs in their `args`."""
     attrs: Mapping[str, Any] = field(default_factory=dict)
     """Facts for the Dataset's attributes: text, finite numbers, or flat lists of one of those."""
     lengths: Mapping[str, str] = field(default_factory=dict)

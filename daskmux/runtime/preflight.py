@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import daskmux
 from daskmux.errors import InputError, JobError, describe
-from daskmux.runtime.location import Location
 from daskmux.runtime.progress import tell
+from daskmux.store.location import Location
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -1,27 +1,32 @@
 """The one runner: every analysis hands it a plan, and gets a Dataset back."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypedDict
 
-import dask.config
 import xarray as xr
 from dask.utils import format_bytes
 
-from daskmux.errors import InputError, true_or_false
-from daskmux.runtime import control, executors, graph, preflight, resources, results
-from daskmux.runtime import store as stores
-from daskmux.runtime.layout import lay_out
-from daskmux.runtime.location import Location, naming_store
+from daskmux.errors import InputError, JobError, true_or_false
+from daskmux.runtime import executors, graph, preflight, resources, results, stored
 from daskmux.runtime.plan import RUNS, Plan, Spec
 from daskmux.runtime.progress import is_shown, progress_bar, tell
-from daskmux.runtime.sinks import Ending, MemorySink, Sink
+from daskmux.runtime.sinks import MemorySink, Sink
 from daskmux.runtime.steps import Step, resolve
+from daskmux.store import heartbeats
+from daskmux.store.claim import check_access, claim
+from daskmux.store.holding import Holding
+from daskmux.store.location import Location, naming_store
+from daskmux.store.reading import open_holding
+from daskmux.store.setup import record_attempt, set_up
+from daskmux.store.sink import Output, StoreSink
 
 if TYPE_CHECKING:
     from distributed import Client
+
+_SMALL_BYTES = 2**21
 
 
 @dataclass(frozen=True)
@@ -73,40 +78,84 @@ class _Run:
     client: "Client | None"
     shown: bool
 
-    def into_memory(self, earlier: Location | None = None) -> xr.Dataset:
+    def into_memory(self, earlier: Holding | None = None) -> xr.Dataset:
         steps = resolve(self.plan)
-        self._check_means(steps)
+        self._check_resources(steps)
         sink = MemorySink(self.plan)
-        done = stores.copy_runs(earlier, self.plan, steps, sink) if earlier else set()
-        pending = {step: step for step in steps if step not in done}
-        self._wait_for(pending, sink, Ending(), tasks_write=self.client is None)
+        pending = {step: Output(step.blocks) for step in steps}
+        if earlier:
+            for step in self._copy(earlier, steps, sink):
+                del pending[step]
+        self._compute(pending, sink, tasks_write=self.client is None)
         return results.from_memory(self.plan, sink.arrays)
 
     def into_store(self, location: Location, overwrite: bool, detach: bool) -> xr.Dataset:
         if detach and self.client is None:
             raise InputError("A detached job needs a cluster to run on: give client= (--cluster).")
+        spec = self.plan.spec
         with naming_store(location):
-            held = stores.held_runs(location, self.plan.spec, overwrite=overwrite)
-        if held > self.plan.spec.parameters.get(RUNS, 0):
-            if detach:
-                raise InputError(f"{location} holds {held:,} runs already. Ask for no fewer.")
-            tell(f"{location} keeps its {held:,} runs; this result is of the first.", self.shown)
-            return self.into_memory(earlier=location)
-
-        steps, layout = resolve(self.plan), lay_out(self.plan)
-        with naming_store(location):
-            is_complete = not overwrite and stores.is_complete(location, self.plan, steps, layout)
-        if is_complete:
+            held = check_access(location, spec, overwrite=overwrite)
+            if overwrite or (held and held.entry.job != spec.job_id):
+                held = None
+            surplus = (held.entry.runs or 0) - spec.parameters.get(RUNS, 0) if held else 0
+            is_whole = held and not surplus and held.is_whole()
+        if held and surplus > 0 and not detach:
+            runs = f"{held.entry.runs:,} runs"
+            tell(f"{location} keeps its {runs}; this result is of the first.", self.shown)
+            return self.into_memory(earlier=held)
+        if held and is_whole:
             tell(f"{location} already holds this result.", self.shown)
         else:
-            self._check_means(steps)
-            with naming_store(location):
-                tasks_write = self._can_tasks_write(location, detach)
-                opened = stores.open_for(location, self.plan, steps, layout, overwrite=overwrite)
-            self._fill(opened, tasks_write, detach)
-        return xr.Dataset() if detach else results.open_own(location, self.plan.spec)
+            held = self._fill(location, overwrite, detach).holding()
+        if detach:
+            return xr.Dataset()
+        with naming_store(location):
+            result = open_holding(held)
+            # Small variables are read now, to outlast the store's changes.
+            for variable in result.variables.values():
+                if variable.nbytes <= _SMALL_BYTES:
+                    variable.load()
+        return result
 
-    def _check_means(self, steps: Sequence[Step]) -> None:
+    def _fill(self, location: Location, overwrite: bool, detach: bool) -> StoreSink:
+        plan, steps = self.plan, resolve(self.plan)
+        self._check_resources(steps)
+        outputs, manifest = stored.outputs_of(plan, steps), stored.manifest_of(plan)
+        with naming_store(location):
+            tasks_write = self._can_tasks_write(location, detach)
+            sink, held = claim(location, plan.spec, manifest, [*outputs.values()], overwrite)
+        try:
+            with naming_store(location):
+                left = set_up(sink, held, stored.given_arrays(plan), [*outputs.values()])
+                pending = {step: left[o.name] for step, o in outputs.items() if o.name in left}
+                seconds = {output.mark: step.task.seconds for step, output in pending.items()}
+                record_attempt(sink, len(steps), seconds)
+            if done := len(steps) - len(pending):
+                tell(f"Resuming: {done:,} of {len(steps):,} tasks are done.", self.shown)
+            if detach and self.client:
+                tell(plan.notice, self.shown)
+                executors.detach(
+                    graph.build(plan, pending, sink, tasks_write=True), sink, self.client
+                )
+            else:
+                self._compute(pending, sink, tasks_write=tasks_write)
+        except BaseException:
+            heartbeats.fall_silent(location, sink.entry)
+            raise
+        return sink
+
+    def _copy(self, held: Holding, steps: Sequence[Step], sink: MemorySink) -> Iterator[Step]:
+        """Copy from a store with more runs the work that this job shares, and give those steps."""
+        manifest, writers = held.manifest, set(held.manifest.writers or ())
+        for step, output in stored.outputs_of(self.plan, steps).items():
+            if output.name in writers:
+                cells = [(manifest.variable(name), block) for name, block in step.blocks.items()]
+                with suppress(JobError), naming_store(held.location):  # it may not be done
+                    arrays = manifest.read(held.location, cells)
+                    sink.write(output, dict(zip(step.blocks, arrays, strict=True)))
+                    yield step
+
+    def _check_resources(self, steps: Sequence[Step]) -> None:
         """Refuse a cluster or machine that cannot do the job."""
         if self.client is None:
             executors.thread_count()
@@ -134,24 +183,9 @@ class _Run:
             )
         return not blind
 
-    def _fill(self, opened: stores.Opened, tasks_write: bool, detach: bool) -> None:
-        n_tasks = len(opened.ending.marks)
-        if done := n_tasks - len(opened.pending):
-            tell(f"Resuming: {done:,} of {n_tasks:,} tasks are done.", self.shown)
-        try:
-            if detach:
-                self._detach(opened)
-            else:
-                self._wait_for(opened.pending, opened.sink, opened.ending, tasks_write=tasks_write)
-        except BaseException:
-            control.fall_silent(opened.sink.location, opened.sink.state)
-            raise
-
-    def _wait_for(
-        self, pending: Mapping[Step, Step], sink: Sink, ending: Ending, *, tasks_write: bool
-    ) -> None:
+    def _compute(self, pending: Mapping[Step, Output], sink: Sink, *, tasks_write: bool) -> None:
         tell(self.plan.notice, self.shown)
-        built = graph.build(self.plan, pending, sink, ending, tasks_write=tasks_write)
+        built = graph.build(self.plan, pending, sink, tasks_write=tasks_write)
         weights = (step.task.seconds for step in pending)
         with progress_bar(self.plan.spec.analysis, weights, self.shown) as advance:
             if self.client is None:
@@ -159,12 +193,4 @@ class _Run:
             else:
                 executors.run_on_cluster(built, sink, self.client, advance)
         if not tasks_write:
-            sink.finish(ending)
-
-    def _detach(self, opened: stores.Opened) -> None:
-        assert self.client is not None
-        tell(self.plan.notice, self.shown)
-        most_starts = dask.config.get("distributed.scheduler.allowed-failures")
-        sink = replace(opened.sink, most_starts=max(1, most_starts))
-        built = graph.build(self.plan, opened.pending, sink, opened.ending, tasks_write=True)
-        executors.detach(built, sink, self.client)
+            sink.finish()

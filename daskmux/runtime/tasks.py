@@ -1,7 +1,6 @@
 """The functions that run inside a Dask graph, on a thread or a worker."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +12,8 @@ from daskmux.errors import InputError, JobError, describe
 from daskmux.kernels.arrays import read_only
 from daskmux.runtime import resources
 from daskmux.runtime.plan import Arrays, Region, Variable
-from daskmux.runtime.sinks import Ending, Output, Sink
-from daskmux.runtime.steps import Block, Blocks
+from daskmux.store.arrays import Block, Blocks
+from daskmux.store.sink import Output
 
 Piece = tuple[Blocks, Arrays]
 
@@ -25,8 +24,8 @@ class Context:
 
     shared: Any
     variables: Mapping[str, Variable]
-    sink: Sink | None
-    """None when workers cannot reach the sink, and hand their arrays to the client."""
+    sink: Any
+    """The `Sink`. None when workers cannot reach it, and hand their arrays to the client."""
     version: str = daskmux.__version__
 
 
@@ -43,7 +42,6 @@ class Call:
 
 
 def compute_and_write(context: Context, call: Call, inputs: Arrays | None = None) -> None:
-    assert context.sink is not None
     with context.sink.working():
         # Dask reruns the tasks of a dead worker, and another process may share the store.
         if context.sink.is_wanted(call.output):
@@ -51,15 +49,13 @@ def compute_and_write(context: Context, call: Call, inputs: Arrays | None = None
 
 
 def read_back(context: Context, blocks: Blocks, *producers: None) -> Arrays:
-    assert context.sink is not None
     with context.sink.working():
-        return context.sink.read(blocks)
+        return dict(zip(blocks, context.sink.read(list(blocks.items())), strict=True))
 
 
-def finish(context: Context, ending: Ending, *steps: None) -> None:
-    assert context.sink is not None
+def finish(context: Context, *steps: None) -> None:
     with context.sink.working():
-        context.sink.finish(ending)
+        context.sink.finish()
 
 
 def compute(context: Context, call: Call, inputs: Arrays | None = None) -> Piece:
@@ -68,44 +64,44 @@ def compute(context: Context, call: Call, inputs: Arrays | None = None) -> Piece
             f"A worker has daskmux {daskmux.__version__}, and the job needs {context.version}."
         )
     given = {name: read_only(values) for name, values in (inputs or {}).items()}
-    with _naming_stage(call.stage), resources.reserved(call.memory):
-        returned = call.function(context.shared, call.region, given, *call.args)
+    try:
+        with resources.reserved(call.memory):
+            returned = call.function(context.shared, call.region, given, *call.args)
         arrays = {}
         for name, block in call.output.blocks.items():
             arrays[name] = np.asarray(returned[name], context.variables[name].dtype)
             if arrays[name].shape != _shape(block):
                 raise ValueError(f"{name} has shape {arrays[name].shape}, not {_shape(block)}")
-    return call.output.blocks, arrays
-
-
-def assemble(context: Context, blocks: Blocks, stored: Arrays, *pieces: Piece) -> Arrays:
-    """Build a task's inputs from what was in the store and what other tasks returned."""
-    inputs = {}
-    for name, block in blocks.items():
-        variable = context.variables[name]
-        inputs[name] = np.full(_shape(block), stored.get(name, variable.fill), variable.dtype)
-        for piece_blocks, arrays in pieces:
-            if name in arrays:
-                piece = piece_blocks[name]
-                inputs[name][_overlap(block, piece)] = arrays[name][_overlap(piece, block)]
-    return inputs
-
-
-@contextmanager
-def _naming_stage(stage: str) -> Iterator[None]:
-    try:
-        yield
     except InputError:
         raise
     except Exception as error:
-        raise JobError(f"A task of the stage {stage} failed: {describe(error)}") from error
+        raise JobError(f"A task of the stage {call.stage} failed: {describe(error)}") from error
+    return call.output.blocks, arrays
 
 
-def _overlap(block: Block, other: Block) -> tuple[slice, ...]:
-    """The cells that two blocks share, counted from the corner of the first."""
+def assemble(context: Context, blocks: Blocks, stored: list[Piece], *returned: Piece) -> Arrays:
+    """Build a task's inputs from what was in the sink and what other tasks returned."""
+    inputs = {}
+    for name, block in blocks.items():
+        inputs[name] = np.empty(_shape(block), context.variables[name].dtype)
+        for piece_blocks, arrays in (*stored, *returned):
+            if name in arrays:
+                piece = piece_blocks[name]
+                shared = overlap(block, piece)
+                inputs[name][_within(block, shared)] = arrays[name][_within(piece, shared)]
+    return inputs
+
+
+def overlap(block: Block, other: Block) -> Block:
+    pairs = zip(block, other, strict=True)
+    return tuple(range(max(a.start, b.start), min(a.stop, b.stop)) for a, b in pairs)
+
+
+def _within(block: Block, part: Block) -> tuple[slice, ...]:
+    """The cells of `part`, counted from the corner of `block`."""
     return tuple(
-        slice(max(theirs.start - own.start, 0), max(theirs.stop - own.start, 0))
-        for own, theirs in zip(block, other, strict=True)
+        slice(span.start - whole.start, span.start - whole.start + len(span))
+        for whole, span in zip(block, part, strict=True)
     )
 
 

@@ -15,7 +15,7 @@ import pytest
 import xarray as xr
 
 import daskmux as dm
-from daskmux.runtime.sinks import StoreSink
+from daskmux.store.sink import StoreSink
 from tests.cluster import jobs
 from tests.cluster.processes import DASKMUX, kill, serving, started, wait_for
 

@@ -16,9 +16,13 @@ WEIGHTS = np.array([1.5, 2.0, 0.25])
 LABELS = np.array(["Genève", "<b>", "007"], dtype=object)
 
 
-def toy(*, runs=10, scale=1.0, log=None, fault=None, pause=0.0, memory=0, **options):
-    spec = Spec("toy", {"runs": runs, "scale": scale}, {"weights": WEIGHTS, "labels": LABELS})
-    return execute(plan(spec, log, fault, pause, memory), **options)
+def toy(
+    *, runs=10, scale=1.0, version=1, cut=0, log=None, fault=None, pause=0.0, memory=0, **options
+):
+    """`cut` stands for how a release of daskmux cuts the work. It scales the internal sums."""
+    inputs = {"weights": WEIGHTS, "labels": LABELS}
+    spec = Spec("toy", {"runs": runs, "scale": scale}, inputs, version)
+    return execute(plan(spec, log, fault, pause, memory, cut), **options)
 
 
 def plain(runs, scale=1.0):
@@ -26,11 +30,13 @@ def plain(runs, scale=1.0):
     return np.sqrt(np.arange(runs))[:, None] * WEIGHTS * scale
 
 
-def plan(spec, log=None, fault=None, pause=0.0, memory=0):
+def plan(spec, log=None, fault=None, pause=0.0, memory=0, cut=0):
     runs = spec.parameters["runs"]
     blocks = spans(runs, CHUNK)
-    draws = [Task({"run": block}, args=(log, fault, pause), memory=memory) for block in blocks]
-    sums = [Task({"block": range(i, i + 1)}, {"run": block}) for i, block in enumerate(blocks)]
+    draws = [Task({"run": block}, memory=memory) for block in blocks]
+    sums = [
+        Task({"block": range(i, i + 1)}, {"run": block}, (cut,)) for i, block in enumerate(blocks)
+    ]
     return Plan(
         spec,
         {"run": np.arange(runs), "label": spec.inputs["labels"], "block": len(blocks)},
@@ -44,15 +50,21 @@ def plan(spec, log=None, fault=None, pause=0.0, memory=0):
         [
             Stage("draw", draw, ("value", "nothing"), tasks=draws),
             Stage("add", add, ("part",), ("value",), sums),
-            Stage("merge", merge, ("average",), ("part",), [Task(args=(runs,))]),
+            Stage("merge", merge, ("average",), ("part",), [Task(args=(runs, cut))]),
             Stage("choose", choose, ("best",), ("average",)),
         ],
-        shared=spec.inputs["weights"] * spec.parameters["scale"],
+        shared=(
+            spec.inputs["weights"] * spec.parameters["scale"] * spec.version,
+            log,
+            fault,
+            pause,
+        ),
         attrs={"fact": np.int64(7)},
     )
 
 
-def draw(shared, region, inputs, log, fault, pause):
+def draw(shared, region, inputs):
+    weights, log, fault, pause = shared
     runs = region["run"]
     if log:
         with Path(log).open("a") as file:
@@ -63,15 +75,15 @@ def draw(shared, region, inputs, log, fault, pause):
         if fault == "die":
             os.kill(os.getpid(), signal.SIGKILL)
         raise {"input": InputError, "bug": ZeroDivisionError}[fault]("run 9 is cursed")
-    return {"value": np.sqrt(runs)[:, None] * shared, "nothing": np.full(len(runs), -1)}
+    return {"value": np.sqrt(runs)[:, None] * weights, "nothing": np.full(len(runs), -1)}
 
 
-def add(shared, region, inputs):
-    return {"part": inputs["value"].sum(axis=0, keepdims=True)}
+def add(shared, region, inputs, cut):
+    return {"part": inputs["value"].sum(axis=0, keepdims=True) * 2**cut}
 
 
-def merge(shared, region, inputs, runs):
-    return {"average": inputs["part"].sum(axis=0) / runs}
+def merge(shared, region, inputs, runs, cut):
+    return {"average": inputs["part"].sum(axis=0) / runs / 2**cut}
 
 
 def choose(shared, region, inputs):

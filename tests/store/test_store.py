@@ -15,8 +15,9 @@ import pytest
 import xarray as xr
 
 import daskmux as dm
-from daskmux.runtime import control, resources
-from daskmux.runtime.location import Location
+from daskmux.runtime import resources
+from daskmux.store import log as job_log
+from daskmux.store.location import Location
 from tests.runtime.toy import logged_runs, plain, toy
 
 
@@ -92,10 +93,10 @@ def test_an_error_of_an_earlier_attempt_does_not_stop_a_resumed_job(store):
     with pytest.raises(dm.JobError):
         toy(store=store, fault="bug")
     location = Location(store)
-    resumed = control.State(dm.Job(store).spec.job_id, 10, "second")
-    resumed.write(location)
-    control.record_failure(location, replace(resumed, attempt="first"), dm.JobError("cancelled"))
-    assert control.State.read(location) == resumed
+    first = replace(job_log.last_entry(location), number=0, stopped=None, error=None)
+    resumed = job_log.append(location, replace(first, number=1, attempt="second"))
+    job_log.record_failure(location, first, dm.JobError("cancelled"))
+    assert job_log.last_entry(location) == resumed
 
 
 def test_progress_gives_the_time_left(capsys):
@@ -245,15 +246,15 @@ class Killed(BaseException):
 @pytest.mark.parametrize("runs_before", [0, 6])
 def test_a_job_that_dies_at_any_write_resumes(tmp_path, monkeypatch, runs_before):
     """Each object is one atomic write, so these are all the states that a kill can leave."""
-    real_put, whole = Location.put, toy()
+    real_write, whole = Location._write, toy()
 
-    def put(location, objects, **options):
+    def write(location, key, content, mode):
         nonlocal writes_left
-        for key, value in objects.items():
-            writes_left -= key != "job/heartbeat"
-            if writes_left < 0 and key != "job/heartbeat":
+        if not key.startswith("job/beats"):
+            writes_left -= 1
+            if writes_left < 0:
                 raise Killed
-            real_put(location, {key: value}, **options)
+        real_write(location, key, content, mode)
 
     for allowed in range(1000):
         store, log = tmp_path / f"{allowed}.zarr", tmp_path / f"{allowed}.log"
@@ -261,7 +262,7 @@ def test_a_job_that_dies_at_any_write_resumes(tmp_path, monkeypatch, runs_before
             toy(store=store, runs=runs_before, log=log)
         writes_left = allowed
         with monkeypatch.context() as patch, dask.config.set(num_workers=1):
-            patch.setattr(Location, "put", put)
+            patch.setattr(Location, "_write", write)
             try:
                 toy(store=store, log=log)
                 break

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from daskmux.errors import InputError
 from daskmux.runtime.plan import Arrays, Plan, Variable
-from daskmux.runtime.provenance import job_attrs
+from daskmux.runtime.results import job_attrs
 
 Coordinate = int | NDArray[Any]
 """A dimension's labels, or else just its size."""

@@ -1,4 +1,4 @@
-"""`status`, `resume` and `cancel`: commands that need only a job's store."""
+"""`status`, `jobs`, `resume` and `cancel`: commands that need only stores."""
 
 from dataclasses import asdict
 
@@ -7,6 +7,7 @@ import click
 import daskmux as dm
 from daskmux.cli.options import JobOptions, cluster_option, detach_option, quiet_option
 from daskmux.cli.output import json_option, show_json
+from daskmux.errors import InputError, printable
 
 
 @click.command()
@@ -23,6 +24,34 @@ def status(store: str, wait: bool, as_json: bool) -> None:
         click.echo(found)
     if wait and found.state != "finished":
         raise SystemExit(1)
+
+
+@click.command()
+@click.argument("folder", default=".")
+@json_option
+def jobs(folder: str, as_json: bool) -> None:
+    """List the stores under a folder or URL, with state and progress."""
+    from tabulate import tabulate
+
+    from daskmux.jobs import statuses_under
+
+    found, rows = [], []
+    for store, one in statuses_under(folder):
+        if isinstance(one, InputError):
+            found.append({"store": store, "state": "unreadable", "error": str(one)})
+            rows.append([store, "", "unreadable", "", str(one)])
+        else:
+            found.append({"store": store, **asdict(one)})
+            tasks = f"{one.tasks_done:,} of {one.tasks:,}"
+            rows.append([store, one.analysis, one.state, tasks, one.remark])
+    if as_json:
+        show_json({"jobs": found})
+    elif rows:
+        cells = [[printable(cell) for cell in row] for row in rows]
+        headers = ["store", "analysis", "state", "tasks done", ""]
+        click.echo(tabulate(cells, headers, tablefmt="plain", disable_numparse=True))
+    else:
+        click.echo("There is no store here.")
 
 
 @click.command()
