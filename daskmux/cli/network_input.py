@@ -14,92 +14,93 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
+
+def _option(flag: str, help: str, **settings: Any) -> tuple[str, dict[str, Any]]:
+    return flag, {"help": help, **settings}
+
+
+def _choice(flag: str, help: str, *choices: str) -> tuple[str, dict[str, Any]]:
+    return _option(flag, help, type=click.Choice(choices))
+
+
+def _named(flag: str, help: str, metavar: str = "NAME") -> tuple[str, dict[str, Any]]:
+    return _option(flag, help, metavar=metavar)
+
+
 # Each option's name, which is a keyword of `daskmux.read` unless `_load` takes it first.
-_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
-    "layers": (
+_OPTIONS = {
+    "layers": _option(
         "--layers",
-        {
-            "multiple": True,
-            "metavar": "LIST",
-            "help": "Keep these layers: labels, ids or ranges, such as 1,4-9. May be repeated.",
-        },
+        "Keep these layers: labels, ids or ranges, such as 1,4-9. May be repeated.",
+        multiple=True,
+        metavar="LIST",
     ),
-    "nodes": (
+    "nodes": _choice(
         "--nodes",
-        {
-            "type": click.Choice(["shared", "active", "all"]),
-            "help": "Keep the nodes with an edge in every layer, in some, or all.  [default: all]",
-        },
+        "Keep the nodes with an edge in every layer, in some, or all.  [default: all]",
+        "shared",
+        "active",
+        "all",
     ),
-    "density": (
-        "--density",
-        {"type": float, "help": "Keep each layer's strongest edges: this share of all node pairs."},
+    "density": _option(
+        "--density", "Keep each layer's strongest edges: this share of all node pairs.", type=float
     ),
-    "min_weight": (
-        "--min-weight",
-        {"type": float, "help": "Keep the edges of at least this weight."},
+    "min_weight": _option("--min-weight", "Keep the edges of at least this weight.", type=float),
+    "couple": _option(
+        "--couple",
+        "Join each node's replicas by edges of this weight.",
+        type=float,
+        metavar="WEIGHT",
     ),
-    "directed": ("--directed/--undirected", {"help": "Say whether the edges have a direction."}),
-    "format": (
-        "--format",
-        {"metavar": "NAME", "help": "The input's format, if it is not recognised."},
+    "couple_ordered": _option("--couple-ordered", "Couple consecutive layers only.", is_flag=True),
+    "directed": _option("--directed/--undirected", "Say whether the edges have a direction."),
+    "format": _named("--format", "The input's format, if it is not recognised."),
+    "repeats": _choice("--repeats", "Add up an edge's rows, or take its last.", "sum", "once"),
+    "negative": _choice(
+        "--negative", "For negative weights.  [default: error]", "error", "drop", "abs"
     ),
-    "negative": (
-        "--negative",
-        {
-            "type": click.Choice(["error", "drop", "abs"]),
-            "help": "What to do with negative weights.  [default: error]",
-        },
+    "missing": _choice(
+        "--missing", "For empty and NaN weights.  [default: error]", "error", "drop"
     ),
-    "interlayer": (
-        "--interlayer",
-        {
-            "type": click.Choice(["error", "drop"]),
-            "help": "What to do with edges between layers.  [default: error]",
-        },
+    "interlayer": _choice(
+        "--interlayer", "For edges between layers.  [default: keep]", "keep", "drop", "error"
     ),
+    "supra": _option("--supra", "The matrix is a supra-adjacency of this many layers.", type=int),
+    "node_data": _named("--node-data", "A table with a row for each node, such as places.", "FILE"),
     **{
-        role: (
-            f"--{role}-column",
-            {"metavar": "NAME", "help": f"The column that holds the {role}."},
-        )
-        for role in ("layer", "source", "target", "weight")
+        role: _named(f"--{role}-column", f"The column that holds the {role}.")
+        for role in ("layer", "source", "target", "time")
     },
-    "no_layer": ("--no-layer-column", {"is_flag": True, "help": "Read all rows as one layer."}),
-    "no_weight": ("--no-weight-column", {"is_flag": True, "help": "Give each row weight 1."}),
-    "columns": (
-        "--columns",
-        {"metavar": "LIST", "help": "The columns' order, such as source,target,weight."},
+    "weight": _option(
+        "--weight-column",
+        "The column that holds the weight. If repeated, each is a layer.",
+        multiple=True,
+        metavar="NAME",
     ),
-    "decimal": (
-        "--decimal",
-        {"type": click.Choice([".", ","]), "help": "The decimal mark of the weights."},
+    "no_layer": _option("--no-layer-column", "Read all rows as one layer.", is_flag=True),
+    "no_weight": _option("--no-weight-column", "Give each row weight 1.", is_flag=True),
+    "columns": _named("--columns", "The columns' order, such as source,target,weight.", "LIST"),
+    "window": _named("--window", "Make a layer of each such time, as in 1200 or 20min.", "LENGTH"),
+    "step": _named("--step", "The time from one window to the next.  [default: window]", "LENGTH"),
+    "time_unit": _choice(
+        "--time-unit", "Take times as dates, counted from 1970.", "D", "h", "min", "s", "ms"
     ),
-    "comments": (
-        "--comments/--no-comments",
-        {"help": "Say whether lines that start with # are comments."},
+    "encoding": _named("--encoding", "The text's encoding, such as cp1250."),
+    "decimal": _choice("--decimal", "The decimal mark of the weights.", ".", ","),
+    "comments": _option(
+        "--comments/--no-comments", "Say whether lines that start with # or % are comments."
     ),
-    "labels": ("--labels/--no-labels", {"help": "Use the label files, or keep the ids."}),
-    "exact_labels": (
-        "--exact-labels",
-        {"is_flag": True, "help": "Take each label letter for letter."},
-    ),
-    "member": ("--member", {"metavar": "NAME", "help": "The file to read from a zip archive."}),
-    "sheet": ("--sheet", {"metavar": "NAME", "help": "The sheet to read from a workbook."}),
-    "variable": (
-        "--variable",
-        {"metavar": "NAME", "help": "The array to read from a .mat or .npz file."},
-    ),
-    "year": ("--year", {"type": int, "help": "FAOSTAT: the year."}),
-    "element": ("--element", {"metavar": "NAME", "help": "FAOSTAT: such as 'Export value'."}),
-    "unit": ("--unit", {"metavar": "NAME", "help": "FAOSTAT: such as t."}),
-    "organism": ("--organism", {"metavar": "ID", "help": "BioGRID: a taxonomy id or a name."}),
-    "layers_by": (
-        "--layers-by",
-        {
-            "type": click.Choice(["type", "system"]),
-            "help": "BioGRID: what makes a layer.  [default: type]",
-        },
+    "labels": _option("--labels/--no-labels", "Use the label files, or keep the ids."),
+    "exact_labels": _option("--exact-labels", "Take each label letter for letter.", is_flag=True),
+    "member": _named("--member", "The file to read from a zip archive or folder."),
+    "sheet": _named("--sheet", "The sheet to read from a workbook."),
+    "variable": _named("--variable", "The array to read from a .mat or .npz file."),
+    "year": _option("--year", "FAOSTAT: the year.", type=int),
+    "element": _named("--element", "FAOSTAT: such as 'Export value'."),
+    "unit": _named("--unit", "FAOSTAT: such as t."),
+    "organism": _named("--organism", "BioGRID: a taxonomy id or a name.", "ID"),
+    "layers_by": _choice(
+        "--layers-by", "BioGRID: what makes a layer.  [default: type]", "type", "system"
     ),
 }
 
@@ -154,6 +155,11 @@ def _load(file: str, options: dict[str, Any]) -> "Multiplex":
 
     layers, nodes = options.pop("layers", ()), options.pop("nodes", "all")
     density, min_weight = options.pop("density", None), options.pop("min_weight", None)
+    couple, ordered = options.pop("couple", None), options.pop("couple_ordered", False)
+    if ordered and couple is None:
+        raise InputError("--couple-ordered needs --couple.")
+    if names := options.get("weight"):
+        options["weight"] = names[0] if len(names) == 1 else list(names)
     for role in ("layer", "weight"):
         if options.pop(f"no_{role}", False):
             options[role] = False
@@ -170,7 +176,9 @@ def _load(file: str, options: dict[str, Any]) -> "Multiplex":
     net = net.select(nodes=nodes)
     if min_weight is not None:
         net = net.threshold(weight=min_weight)
-    return net if density is None else net.threshold(density=density)
+    if density is not None:
+        net = net.threshold(density=density)
+    return net if couple is None else net.couple(couple, ordered=ordered)
 
 
 def _layers_meant(text: str, ids: "dict[str, Label]") -> "list[Label]":

@@ -1,8 +1,9 @@
-"""The last step of every reader: from columns of ids to a Multiplex."""
+"""The last step of every reader: from columns of ids, or from matrices, to a Multiplex."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -11,23 +12,18 @@ from numpy.typing import NDArray
 
 from daskmux.errors import InputError
 from daskmux.io.codes import Codes, encode
+from daskmux.io.raw_tables import Column, compact, text_column
+from daskmux.io.repeats import with_repeat_rule
 from daskmux.io.request import Request
 from daskmux.io.spellings import check_spellings, first_row, without_decimals
-from daskmux.io.table import Column, compact, text_column
 from daskmux.network import Multiplex
-from daskmux.network.edges import Place
+from daskmux.network.edges import Direction, Place, Rows, checked_weights, is_undirected
+from daskmux.network.fields import checked_directions
 from daskmux.network.labels import counted, listed
+from daskmux.network.merging import common_direction
 from daskmux.network.threads import in_threads
 
-
-class Edges(NamedTuple):
-    layer: Column
-    source: Column
-    target: Column
-    weight: NDArray[np.float64] | None
-    place: Place
-    keep_text: bool = False
-    """The cells have types, so text that looks like a number stays text."""
+_ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ]\d\d:\d\d[\d:.]*)?)?")
 
 
 @dataclass(frozen=True)
@@ -37,75 +33,173 @@ class Names:
     labels: Mapping[str, Any]
     """By id."""
     origin: str
-    directed: Mapping[str, bool | None] = field(default_factory=dict)
-    """Of layers, by id."""
+    directed: Mapping[str | None, Direction] = field(default_factory=dict)
+    """Of layers, by id. The key None stands for the edges between layers."""
+    data: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Of nodes: each column's values, by id."""
+    complete: bool = True
+    """Whether it is an error if an edge has an id that is not declared."""
 
 
-def assemble(
-    edges: Edges, request: Request, nodes: Names | None = None, layers: Names | None = None
-) -> Multiplex:
-    if not len(edges.layer) and not (nodes and layers and layers.labels):
+class Edges(NamedTuple):
+    """What a reader found: a row for each edge, and all that the file says about them."""
+
+    layer: Column
+    source: Column
+    target: Column
+    weight: NDArray[np.float64] | None
+    place: Place
+    keep_text: bool = False
+    """The cells have types, so text that looks like a number stays text."""
+    target_layer: Column | None = None
+    nodes: Names | None = None
+    layers: Names | None = None
+    directed: Direction = None
+    """Of the layers for which `layers` gives none."""
+    repeats: str | None = None
+    """The format's own rule for repeated rows, "sum" or "once"."""
+
+
+class Matrices(NamedTuple):
+    """What a reader found: whatever `Multiplex.from_matrices` takes."""
+
+    matrices: Any
+    nodes: Any = None
+    layers: Any = None
+
+
+Found = Edges | Matrices
+
+
+def assemble(edges: Edges, request: Request) -> Multiplex:
+    if not len(edges.layer) and not (edges.nodes and edges.layers and edges.layers.labels):
         raise InputError(f"{request.where} holds no edges.")
-    (layer_ids, (layer,)), (node_ids, ends) = in_threads(
-        lambda columns: encode(columns, edges.keep_text),
-        ([edges.layer], [edges.source, edges.target]),
+    sides = [edges.layer] if edges.target_layer is None else [edges.layer, edges.target_layer]
+    (layers, layer_codes), (nodes, ends) = in_threads(
+        lambda arguments: labelled(*arguments, edges, request),
+        [(sides, edges.layers, "layer"), ([edges.source, edges.target], edges.nodes, "node")],
     )
-    layer_labels, (layer,) = _named(layer_ids, [layer], layers, "layer", edges, request)
-    node_labels, (source, target) = _named(node_ids, ends, nodes, "node", edges, request)
-    stated = [layers.directed.get(id_) for id_ in layers.labels] if layers else None
-    if layers and list(layers.labels) != list(map(str, layer_labels)):
-        request.layer_ids = list(layers.labels)
+    if list(layers.ids) != list(map(str, layers.labels)):
+        request.layer_ids = list(layers.ids)
+    stated = edges.layers.directed if edges.layers else {}
+    each = [stated.get(id_, edges.directed) for id_ in layers.ids] if stated else edges.directed
+    directed = checked_directions(request.option("directed", each), len(layers.labels))
+    rows = Rows(layer_codes[0], ends[0], ends[1], _weights(edges, request))
+    rule, place, between = request.option("repeats", edges.repeats), edges.place, None
+    if (crossing := np.flatnonzero(layer_codes[0] != layer_codes[-1])).size:
+        between = rows.take(crossing), layer_codes[1][crossing]
+        # With weight 0 these rows are no edges of a layer, and the others keep their numbers.
+        rows = rows._replace(weight=np.where(layer_codes[0] == layer_codes[1], rows.weight, 0))
+    ruled = with_repeat_rule(rows, len(nodes.labels), is_undirected(directed), rule, place)
     net = Multiplex.from_edges(
-        layer,
-        source,
-        target,
-        edges.weight,
-        nodes=node_labels,
-        layers=layer_labels,
-        directed=request.option("directed", stated),
-        negative=request.option("negative", "error"),
-        place=edges.place,
+        *ruled, nodes=nodes.labels, layers=layers.labels, directed=directed, place=place
     )
-    _note_lost_rows(edges, net, request)
+    if merged := np.count_nonzero(rows.weight) - len(net.weight):
+        how = "the last one counts" if rule == "once" else "repeats add up"
+        if rule is None and False in directed:
+            how += ", and an undirected edge listed both ways counts once"
+        request.remarks.append(
+            f"Merged {counted(merged, 'row')} with others of the same edge: {how}."
+        )
+    if between:
+        direction = request.option("directed", stated.get(None))
+        net = _with_interlayer(
+            net, *between, direction, rule, lambda k: place(crossing[k]), request
+        )
+    if edges.nodes and edges.nodes.data:
+        data = edges.nodes.data.items()
+        net = net.with_node_data({name: list(map(by_id.get, nodes.ids)) for name, by_id in data})
     return net
 
 
-def _named(
-    ids: list[Any],
-    codes: list[Codes],
-    names: Names | None,
-    kind: str,
-    edges: Edges,
+def _weights(edges: Edges, request: Request) -> NDArray[np.float64]:
+    if edges.weight is None:
+        return np.broadcast_to(1.0, len(edges.layer))
+    weight, rule = edges.weight, request.option("negative", "error")
+    if request.option("missing") == "drop" and (missing := np.isnan(weight)).any():
+        request.note(f"Took {counted(missing.sum(), 'row')} without a weight as no edge.")
+        request.drop(missing.sum(), "rows without a weight")
+        weight = np.where(missing, 0, weight)
+    if zero := np.count_nonzero(edges.weight == 0):
+        request.note(f"Took {counted(zero, 'row')} of weight 0 as no edge.")
+    if negative := np.count_nonzero(weight < 0):
+        verb = "Dropped" if rule == "drop" else "Took the absolute value of"
+        request.note(f"{verb} {counted(negative, 'negative weight')}.")
+        request.drop(negative if rule == "drop" else 0, "rows of negative weight")
+    return checked_weights(weight, rule, edges.place)
+
+
+def _with_interlayer(
+    net: Multiplex,
+    rows: Rows,
+    target_layer: Codes,
+    directed: Direction,
+    rule: str | None,
+    place: Place,
     request: Request,
-) -> tuple[Sequence[Any], list[Codes]]:
+) -> Multiplex:
+    count = len(target_layer)
+    if request.option("interlayer") == "error":
+        raise InputError(
+            f"{place(0)}: this edge joins two different layers, as {count:,} do in all."
+        )
+    if request.option("interlayer") == "drop":
+        request.note(f"Dropped {counted(count, 'edge')} between layers.")
+        request.drop(count, "edges between layers")
+        return net
+    directed = common_direction(net.directed) if directed is None else directed
+    # The rule for repeats takes the replicas as the nodes of one layer.
+    numbers = np.concatenate([rows.layer, target_layer], dtype=np.int64) * len(net.nodes)
+    numbers += np.concatenate([rows.source, rows.target])
+    replicas, ends = np.unique(numbers, return_inverse=True)
+    pairs = Rows(np.zeros(count, np.int32), ends[:count], ends[count:], rows.weight)
+    pairs = with_repeat_rule(pairs, len(replicas), is_undirected([directed]), rule, place)
+    layer, node = np.divmod(replicas, len(net.nodes))
+    columns = node[pairs.source], layer[pairs.source], node[pairs.target], layer[pairs.target]
+    return net.with_interlayer_positions([*columns, pairs.weight], directed=directed, place=place)
+
+
+class Labelled(NamedTuple):
+    labels: Sequence[Any]
+    ids: Sequence[str]
+    """Empty for nodes that no file declares."""
+
+
+def labelled(
+    columns: Sequence[Column], names: Names | None, kind: str, edges: Edges, request: Request
+) -> tuple[Labelled, list[Codes]]:
+    """The nodes or the layers in their order, and each cell's position among them."""
+    ids, codes = encode(columns, edges.keep_text)
     if not request.option("exact_labels") and not edges.keep_text:
         ids, codes = without_decimals(ids, codes, kind, request, names.labels if names else ())
     if names is None:
         if not request.option("exact_labels"):
             check_spellings(ids, codes, kind, edges.place, request)
-        return ids, codes
-    index = dict(zip(names.labels, range(len(names.labels)), strict=True))
+        if kind == "node":
+            return Labelled(ids, ()), codes
+        dated = all(isinstance(id_, str) and _ISO_DATE.fullmatch(id_) for id_ in ids)
+        names = Names({str(id_): id_ for id_ in (sorted(ids) if dated else ids)}, "the layers")
     texts = list(map(str, ids))
-    if index.keys().isdisjoint(texts):
-        # muxViz also lets edges name their nodes by label.
-        index = {
-            str(label): position for position, label in enumerate(_distinct(names, kind, request))
-        }
+    if not names.complete:
+        more = {text: id_ for text, id_ in zip(texts, ids, strict=True) if text not in names.labels}
+        names = replace(names, labels={**names.labels, **more})
+    labels = _distinct(names, kind, request)
+    index = {id_: position for position, id_ in enumerate(names.labels)}
+    if index.keys().isdisjoint(texts):  # muxViz also lets edges name their nodes by label.
+        index = {str(label): position for position, label in enumerate(labels)}
     position = np.fromiter(map(index.get, texts, repeat(-1)), np.int32, len(ids))
     if (position < 0).any():
         row, code = first_row(position < 0, codes)
-        remedy = " To read the ids alone, use labels=False (--no-labels)." * bool(
-            request.label_files
-        )
+        remedy = " To read the ids alone, use labels=False (--no-labels)."
         raise InputError(
-            f"{edges.place(row)}: the {kind} {ids[code]!r} is not in {names.origin}.{remedy}"
+            f"{edges.place(row)}: the {kind} {ids[code]!r} is not in {names.origin}."
+            + (remedy if request.label_files else "")
         )
-    labels = _distinct(names, kind, request)
-    if not edges.keep_text and labels and labels[0].lstrip("-").isdigit():
-        labels = compact(text_column(labels)).to_pylist()
-    if np.array_equal(position, np.arange(len(ids))):
-        return labels, codes
-    return labels, [position.take(column) for column in codes]
+    if not edges.keep_text and labels and str(labels[0]).lstrip("-").isdigit():
+        labels = compact(text_column(list(map(str, labels)))).to_pylist()
+    if not np.array_equal(position, np.arange(len(ids))):
+        codes = [position.take(column) for column in codes]
+    return Labelled(labels, list(names.labels)), codes
 
 
 def _distinct(names: Names, kind: str, request: Request) -> list[Any]:
@@ -119,35 +213,3 @@ def _distinct(names: Names, kind: str, request: Request) -> list[Any]:
         f"{listed(shared, 4)}. Each got its id added, in brackets."
     )
     return [f"{label} ({id_})" if label in shared else label for id_, label in names.labels.items()]
-
-
-def _note_lost_rows(edges: Edges, net: Multiplex, request: Request) -> None:
-    weight = np.ones(0) if edges.weight is None else edges.weight
-    weight = weight[weight <= 0] if weight.min(initial=1) <= 0 else np.ones(0)
-    zero, negative = np.count_nonzero(weight == 0), np.count_nonzero(weight < 0)
-    dropped = request.option("negative") == "drop"
-    if zero:
-        request.note(f"Took {counted(zero, 'row')} of weight 0 as no edge.")
-    if negative:
-        verb = "Dropped" if dropped else "Took the absolute value of"
-        request.note(f"{verb} {counted(negative, 'negative weight')}.")
-    if merged := len(edges.layer) - zero - negative * dropped - len(net.weight):
-        request.remarks.append(
-            f"Merged {counted(merged, 'row')} with another row of the same edge: repeats add up"
-            + ", and an undirected edge listed both ways counts once" * (False in net.directed)
-            + "."
-        )
-
-
-def within_layers(crossing: NDArray[np.bool_], place: Place, request: Request) -> NDArray[np.bool_]:
-    """Refuse edges between layers, or mark the rows to keep if the user asked to drop them."""
-    count = int(crossing.sum())
-    if count and request.option("interlayer") != "drop":
-        raise InputError(
-            f"{place(int(crossing.argmax()))}: this edge joins two different layers, which no edge "
-            f"of a multiplex does. Leave out all such edges ({count:,}) with interlayer='drop' "
-            "(--interlayer drop)."
-        )
-    if count:
-        request.note(f"Dropped {counted(count, 'edge')} between layers.")
-    return ~crossing

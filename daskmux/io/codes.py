@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from daskmux.io.table import Column, compact, is_text, join, mapped
+from daskmux.io.raw_tables import Column, compact, is_text, join, mapped
 from daskmux.network.labels import KnownLabels
 from daskmux.network.threads import for_each, in_threads
 

@@ -1,30 +1,36 @@
-"""The rows of a delimited text file, parsed block by block by pyarrow."""
+"""The rows of delimited text. pyarrow parses tables; the csv module takes short or ragged text.
 
+Neither library knows comments or padded cells, so text that has them is tidied first.
+"""
+
+import csv
+import io
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
-from pyarrow import csv
+from pyarrow import csv as arrow_csv
 
 from daskmux.errors import InputError
 from daskmux.io import limits, text
+from daskmux.io.raw_tables import RawTable, Sheet, compact, is_empty
 from daskmux.io.request import Request
 from daskmux.io.sources import Source
-from daskmux.io.table import Lines, Sheet, Table, compact, is_empty, is_text, letters_at, shifted
 from daskmux.network.labels import counted
 from daskmux.network.threads import in_threads
 
 FORMULA_START = r"'*[=+\-@\t\r]"
 """A spreadsheet runs such a cell, unless it has one more apostrophe in front."""
+BLOCK_BYTES = 2**21
+_UNTIDY_CELL = r'^[\s"#%]|\s$|[\r\n\x00\x{feff}]'
 
 
-@dataclass(frozen=True)
-class Layout:
+class Dialect(NamedTuple):
     delimiter: str
     """A space stands for any run of spaces and tabs."""
     width: int
@@ -33,217 +39,192 @@ class Layout:
     header: Sequence[str] = ()
     quoted: bool = True
     numeric: bool = False
-    """The first cell of a row is a number, so none starts with #."""
-    whole: Sequence[int] = ()
-    """The columns that hold whole numbers in the first rows."""
+    """The first cell of a row is a number, so a line that starts with # is a comment."""
 
 
-def text_sheet(source: Source, layout: Layout, request: Request) -> Sheet:
-    return Sheet(source.where, layout.header, lambda keep: _batches(source, layout, request, keep))
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
 
 
-class _BadLine(Exception):
-    """Holds the number of lines before it in its block, and what is wrong with it."""
+def split_rows(content: str, delimiter: str, where: object, comments: bool = False) -> list[Row]:
+    """The rows that are not blank. Published files hold lone quotes, which are just letters."""
+    tidy = _tidied(content, delimiter, lambda found: comments, lambda found: None)
+    return list(_rows(io.StringIO(tidy, newline=""), Dialect(delimiter, 0), where))
 
 
-def _batches(
-    source: Source, layout: Layout, request: Request, keep: Sequence[int] | None
-) -> Iterator[Table]:
-    """Yield the rows without comments and blank rows. `keep` picks columns."""
-    header = layout.header if keep is None else [layout.header[k] for k in keep]
-    rule = request.option("comments")
+def text_sheet(source: Source, dialect: Dialect, request: Request) -> Sheet:
+    def batches(keep: Sequence[int] | None) -> Iterator[RawTable]:
+        header = dialect.header if keep is None else [dialect.header[k] for k in keep]
+        done, tidy = 0, ""
 
-    def parsed(block: bytes) -> tuple[list[Any], Lines, int, int]:
-        block, comments = _blank_comments(block, layout, rule)
-        columns = _parse(block, layout, keep)
-        lines = _line_numbers(block, len(columns[0]), layout)
-        n_lines = len(lines) if isinstance(lines, range) else text.count(block, b"\n")
-        if b"'" in block:
-            columns = [_unescaped(column) for column in columns]
-        table = Table("", (), columns, lines).without_blank_rows()
-        return list(map(compact, table.columns)), table.lines, n_lines, comments
+        def locate(row: int) -> str:
+            with text.open_text(source, request) as stream:
+                rows = _rows(io.StringIO(tidy, newline="") if tidy else stream, dialect, source)
+                return f"line {next(islice(rows, row, None)).line}"
 
-    line, comments = layout.skip + 1, 0
-    try:
-        for columns, lines, n_lines, count in in_threads(parsed, _body(source, layout.skip)):
-            yield Table(source.where, header, columns, shifted(lines, line), layout.delimiter)
-            line, comments = line + n_lines, comments + count
-            limits.within(line, limits.ROWS, "rows", source.where)
-    except _BadLine as bad:
-        raise InputError(f"{source}, line {line + bad.args[0]}: {bad.args[1]}") from None
-    if comments:
-        request.note(f"Skipped {counted(comments, 'comment line')} in {source.file_name}.")
+        def table(columns: Sequence[Any]) -> RawTable:
+            nonlocal done
+            rows = range(done, done := done + len(columns[0]))
+            limits.within(done, limits.ROWS, "rows", source.where)
+            return RawTable(source.where, header, columns, rows, locate, dialect.delimiter)
 
-
-def _body(source: Source, skip: int) -> Iterator[bytes]:
-    for block in text.blocks(source, limits.STREAMED_BYTES):
-        if skip:
-            *skipped, block = block.split(b"\n", skip)
-            skip -= len(skipped)
-        yield block
-
-
-def _parse(block: bytes, layout: Layout, keep: Sequence[int] | None) -> list[Any]:
-    """Most blocks parse as they are; only one with stray spaces pays for being tidied."""
-    spaced = layout.delimiter == " "
-    if not (spaced and b"\t" in block):
+        encoding = text.encoding_of(source, request)
+        with suppress(pa.ArrowInvalid, UnicodeError), source.open(limits.STREAMED_BYTES) as stream:
+            yield from map(table, _parsed(stream, encoding, dialect, keep, tidy=False))
+            return
+        tidy = _tidy_table(source, dialect, request)
         try:
-            whole = layout.whole if layout.whole and _has_plain_numbers(block, layout) else ()
-            columns = _columns(block, layout, keep, lambda row: "error", whole)
-            padded = b" " in block or (layout.delimiter != "\t" and b"\t" in block)
-            if not (padded and any(_is_untidy(column, spaced) for column in columns)):
-                return columns
+            parts = list(_parsed(pa.BufferReader(tidy.encode()), "utf8", dialect, keep, tidy=True))
         except pa.ArrowInvalid:
-            pass
-    bad_rows: list[Any] = []
+            parts = []
+            _refuse_bad_row(tidy, dialect, source)
+        given = done
+        for columns in parts:
+            yield table([column[given:] for column in columns])
+            given = max(given - len(columns[0]), 0)
 
-    def refuse(row: Any) -> str:
-        bad_rows.append(row)
-        return "error"
-
-    block = _tidied(block, layout)
-    try:
-        return _columns(block, layout, keep, refuse)
-    except pa.ArrowInvalid:
-        _refuse_open_quote(block, layout)
-        if not bad_rows:
-            raise _BadLine(0, "the rows from here on cannot be parsed.") from None
-    row = bad_rows[0]
-    found = f"{row.text[:60]!r} has {counted(row.actual_columns, 'field')}"
-    lines_before = int(_row_starts(block, layout)[: row.number][-1])
-    raise _BadLine(lines_before, f"{found}, where {layout.width} are expected.")
+    return Sheet(source.where, dialect.header, batches)
 
 
-def _columns(
-    block: bytes,
-    layout: Layout,
-    keep: Sequence[int] | None,
-    on_bad_row: Callable[[Any], str],
-    whole: Sequence[int] = (),
-) -> list[Any]:
-    names = [str(position) for position in range(layout.width)]
-    wanted = names if keep is None else [names[position] for position in keep]
-    table = csv.read_csv(
-        pa.BufferReader(block or b"\n"),
-        csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 2),
-        csv.ParseOptions(
-            delimiter=layout.delimiter,
-            quote_char='"' if layout.quoted else False,
-            ignore_empty_lines=False,
-            invalid_row_handler=on_bad_row,
+def _parsed(
+    stream: IO[bytes], encoding: str, dialect: Dialect, keep: Sequence[int] | None, tidy: bool
+) -> Iterator[list[Any]]:
+    """The columns, a batch of rows at a time. Raises ArrowInvalid if the text needs tidying."""
+    names = [str(position) for position in range(dialect.width)]
+
+    def finished(batch: Any) -> list[Any]:
+        table = RawTable("", (), pa.table(batch).columns, range(len(batch))).without_blank_rows()
+        return [compact(cleaned(column)) for column in table.columns]
+
+    def cleaned(column: Any) -> Any:
+        if not tidy and dialect.delimiter == " " and is_empty(column).any():
+            raise pa.ArrowInvalid("Two spaces stand in a row.")
+        if _has_only_plain_letters(column):
+            return column
+        if keep is not None:  # The databases' files are too large to be tidied for a stray space.
+            column = pc.ascii_trim_whitespace(column)
+        cells = column.unique()
+        untidy = _UNTIDY_CELL + r"|\t" * (dialect.delimiter == " ")
+        if not tidy and pc.any(pc.match_substring_regex(cells, untidy)).as_py():
+            raise pa.ArrowInvalid("A cell may be padded, a comment or wrongly quoted.")
+        if pc.any(pc.starts_with(cells, "'")).as_py():
+            return pc.replace_substring_regex(column, f"^'({FORMULA_START})", r"\1")
+        return column
+
+    reader = arrow_csv.open_csv(
+        stream,
+        arrow_csv.ReadOptions(
+            column_names=names, skip_rows=dialect.skip, encoding=encoding, block_size=BLOCK_BYTES
         ),
-        csv.ConvertOptions(
-            column_types={
-                name: pa.int32() if int(name) in whole else pa.string() for name in wanted
-            },
-            null_values=[],
-            include_columns=wanted,
-            check_utf8=False,
+        arrow_csv.ParseOptions(
+            delimiter=dialect.delimiter, quote_char=dialect.quoted and '"', newlines_in_values=tidy
+        ),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            include_columns=names if keep is None else [names[k] for k in keep],
         ),
     )
-    return list((table if block else table.slice(0, 0)).columns)
+    return in_threads(finished, reader)
 
 
-def _has_plain_numbers(block: bytes, layout: Layout) -> bool:
-    """Whether no cell could be a number in a spelling of its own, such as 007, 0x7 or -0."""
-    spaces = {b" ", b"\t"} - {layout.delimiter.encode()}
-    if any(mark in block for mark in (b'"', b"-", b"+", *spaces)) or re.match(rb"0\w", block):
-        return False
-    letters = np.frombuffer(block, np.uint8)
-    before, first, second = letters[:-2], letters[1:-1], letters[2:]
-    starts = (before == ord(layout.delimiter)) | (before < ord(" "))
-    zeros = np.flatnonzero(starts & (first == ord("0")))
-    return not re.search(rb"\w", second[zeros].tobytes())
+def _has_only_plain_letters(column: Any) -> bool:
+    """No space, quote, #, % or byte order mark is in any cell. The bytes tell that at a glance."""
+    buffers = [np.frombuffer(chunk.buffers()[2], np.uint8) for chunk in column.chunks]
+    return all(b.min(initial=255) > ord("'") and b.max(initial=0) < 0xEF for b in buffers)
 
 
-def _is_untidy(column: Any, spaced: bool) -> bool:
-    if not is_text(column):
-        return False
-    if spaced:
-        return bool(is_empty(column).any())
-    ends = np.concatenate([letters_at(column, end) for end in (0, -1)])
-    return bool(((ends == ord(" ")) | (ends == ord("\t"))).any())
+def _tidy_table(source: Source, dialect: Dialect, request: Request) -> str:
+    content = text.whole_text(source, request, "bytes, if it has comments, padding or a bad row")
+    stream = io.StringIO(content, newline="")
+    content = "\n" * len(list(islice(stream, dialect.skip))) + stream.read()
+    rule, comments = request.option("comments"), []
+
+    def place(found: re.Match[str]) -> str:
+        return f"{source}, line {len(text.lines_of(content[: found.start()]))}"
+
+    def is_comment(found: re.Match[str]) -> bool:
+        line = found[0].strip()
+        commented_out = dialect.numeric and not re.match(r"#[A-Z/0]+[!?A]", line)  # as in #REF!
+        if rule is None and not commented_out and line[1:2] not in " #%":
+            cells = split_rows(line, dialect.delimiter, source)[0].cells
+            if len(cells) == dialect.width:
+                raise InputError(
+                    f"{place(found)}: {line[:60]!r} may be a comment, or a row whose first label "
+                    f"starts with {line[0]}. Say which with comments=True or comments=False "
+                    "(--comments or --no-comments)."
+                )
+        comments.append(rule is not False)
+        return comments[-1]
+
+    def refuse_lone_quote(found: re.Match[str]) -> None:
+        raise InputError(f"{place(found)}: a quotation mark opens a cell and does not close it.")
+
+    tidy = _tidied(content, dialect.delimiter, is_comment, refuse_lone_quote, dialect.quoted)
+    if any(comments):
+        request.note(f"Skipped {counted(len(comments), 'comment line')} in {source.file_name}.")
+    return tidy + "\n"
 
 
-def _quoted_cell(layout: Layout) -> bytes:
-    """A pattern for a cell in quotes. A quote in the middle of a cell is an ordinary letter."""
-    before = re.escape(layout.delimiter.encode())
-    return rb'"(?<![^\s%s]")[^"]*+(?:""[^"]*+)*+"' % before if layout.quoted else b"(?!)"
+def _tidied(
+    content: str,
+    delimiter: str,
+    is_comment: Callable[[re.Match[str]], bool],
+    on_lone_quote: Callable[[re.Match[str]], None],
+    quoted: bool = True,
+) -> str:
+    """Blank out comments and empty rows, and take the spaces around cells away. Lines stay put."""
+    pad = "[ ]" if delimiter == "\t" else "[ \t]"
+    ends = " \t\r\n" if delimiter == " " else f"{delimiter}\r\n"
+    cell = rf'(?<![^{ends}]){pad}*+(?:("(?:[^"]++|"")*+")(?={pad}*(?![^{ends}]))|("[^{ends}]*))'
+    cell = cell if quoted else "(?!)()()"
+    in_quotes = []
+
+    def set_aside(found: re.Match[str]) -> str:
+        if found[2]:
+            on_lone_quote(found)
+        in_quotes.append(found[1] or '"{}"'.format(found[2].rstrip().replace('"', '""')))
+        return "\0"
+
+    def replaced(found: re.Match[str]) -> str:
+        if found[1] or found[2]:
+            return set_aside(found)
+        return "" if is_comment(found) else re.sub(cell, set_aside, found[0])
+
+    if any(mark in content for mark in '"#%'):
+        content = re.sub(rf"{cell}|(?<![^\r\n])[ \t]*+[#%][^\r\n]*", replaced, content)
+    bare = "\n".join(text.lines_of(content))
+    edge = "\n" if delimiter == " " else f"{delimiter}\n"
+    bare = re.sub(rf"{pad}(?:(?<![^{edge}].){pad}*|(?<!{pad}.){pad}*+(?![^{edge}]))", "", bare)
+    if delimiter == " ":
+        bare = re.sub(r"\t[ \t]*| [ \t]+", " ", bare)
+    bare = re.sub(rf"\n[{delimiter}]+(?![^\n])", "\n", f"\n{bare}")[1:]
+    return "".join(map(str.__add__, bare.split("\0"), [*in_quotes, ""]))
 
 
-def _tidied(block: bytes, layout: Layout) -> bytes:
-    """Take away the spaces around cells, but not those in quotes."""
-    parts = re.split(b"(%s)" % _quoted_cell(layout), block) if b'"' in block else [block]
-    bare = b"\n" + b"\0".join(parts[::2]).replace(b"\r\n", b"\n")
-    delimiter = layout.delimiter.encode()
-    if delimiter == b" ":
-        bare = bare.replace(b"\t", b" ")
-    for space in {b" ", b"\t"} - ({delimiter} & {b"\t"}):
-        for edge in (delimiter, b"\n") if space in bare else ():
-            for padded in {space + edge, edge + space}:
-                while len(shorter := bare.replace(padded, edge)) < len(bare):
-                    bare = shorter
-    if b"\n" + delimiter in bare:
-        bare = re.sub(rb"\n%s+(?=\n)" % re.escape(delimiter), b"\n", bare)
-    parts[::2] = bare[1:].split(b"\0")
-    return b"".join(parts)
+def _rows(lines: Iterable[str], dialect: Dialect, where: object) -> Iterator[Row]:
+    quoting: Any = csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE
+    reader = csv.reader(
+        islice(lines, dialect.skip, None), delimiter=dialect.delimiter, quoting=quoting
+    )
+    line = dialect.skip + 1
+    try:
+        for cells in reader:
+            if any(cells):
+                yield Row(line, cells)
+            line = dialect.skip + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{where}, line {line} cannot be parsed: {error}.") from None
 
 
-def _blank_comments(block: bytes, layout: Layout, rule: bool | None) -> tuple[bytes, int]:
-    count = 0
-    if rule is False or b"#" not in block or not re.search(rb"\n[ \t]*#", b"\n" + block):
-        return block, count
-
-    def blank(found: re.Match[bytes]) -> bytes:
-        nonlocal count
-        if (line := found[1]) is None:
-            return found[0]
-        cells = re.sub(_quoted_cell(layout), b"x", line).split(
-            layout.delimiter.strip().encode() or None
-        )
-        commented_out = layout.numeric and not re.match(rb"#[A-Z/0]+[!?A]", line)  # as in #REF!
-        prose = commented_out or line[1:2] in b" #" or len(cells) != layout.width
-        if rule is None and not prose:
-            raise _BadLine(
-                block.count(b"\n", 0, found.start()),
-                f"{line.decode().strip()[:60]!r} may be a comment, or a row whose first label "
-                "starts with #. Say which with comments=True or comments=False (--comments or "
-                "--no-comments).",
+def _refuse_bad_row(tidy: str, dialect: Dialect, source: Source) -> None:
+    """pyarrow does not say in which line it failed. It also fails on a table without rows."""
+    line = 0
+    for line, cells in _rows(io.StringIO(tidy, newline=""), dialect, source):
+        if len(cells) != dialect.width:
+            raise InputError(
+                f"{source}, line {line}: {dialect.delimiter.join(cells)[:60]!r} has "
+                f"{counted(len(cells), 'field')}, where {dialect.width} are expected."
             )
-        count += 1
-        return b""
-
-    return re.sub(rb"(?m)^[ \t]*(#.*)|%s" % _quoted_cell(layout), blank, block), count
-
-
-def _line_numbers(block: bytes, n_rows: int, layout: Layout) -> Lines:
-    """The lines before each row. They outnumber the rows where a cell holds a line break."""
-    if layout.quoted and b'"' in block:
-        last_line = block[block.rfind(b"\n", 0, -1) + 1 :]
-        if n_rows < text.count(block, b"\n") or last_line.count(b'"') % 2:
-            _refuse_open_quote(block, layout)
-            if len(starts := _row_starts(block, layout)) == n_rows:
-                return starts
-    return range(n_rows)
-
-
-def _row_starts(block: bytes, layout: Layout) -> NDArray[np.uint32]:
-    marked = re.sub(_quoted_cell(layout), lambda cell: cell[0].replace(b"\n", b"\0"), block)
-    ends = np.flatnonzero(np.frombuffer(re.sub(rb"[^\0\n]+", b"", marked), np.uint8))
-    return np.concatenate([[0], ends[:-1] + 1]).astype(np.uint32)
-
-
-def _refuse_open_quote(block: bytes, layout: Layout) -> None:
-    """A quote that is never closed would swallow the rows after it."""
-    edge = re.escape(layout.delimiter.encode())
-    closed = rb"%s(?=[\s%s])" % (_quoted_cell(layout), edge)
-    for found in re.finditer(rb'%s|(?<![^\n%s])(")' % (closed, edge), block):
-        if found[1] and layout.quoted:
-            lines_before = block.count(b"\n", 0, found.start())
-            raise _BadLine(lines_before, "a quotation mark opens a cell and does not close it.")
-
-
-def _unescaped(column: Any) -> Any:
-    if not is_text(column) or not pc.any(pc.starts_with(column, "'")).as_py():
-        return column
-    return pc.replace_substring_regex(column, f"^'({FORMULA_START})", r"\1")
+    if line:
+        raise InputError(f"{source} cannot be parsed as a table.")

@@ -15,7 +15,9 @@ def facts(net: Multiplex, request: Request, layer_ids: Mapping[Label, str]) -> d
     """Counts for the whole network and for each layer, as plain values."""
     layers = [_layer_facts(net, position, layer_ids) for position in range(len(net.layers))]
     active = np.zeros(len(net.nodes), bool)
-    active[net.source] = active[net.target] = True
+    between = net.interlayer_edges
+    for ends in (net.source, net.target, between.source, between.target):
+        active[ends] = True
     return {
         "format": request.format,
         "columns": request.columns,
@@ -23,6 +25,8 @@ def facts(net: Multiplex, request: Request, layer_ids: Mapping[Label, str]) -> d
         "n_layers": len(net.layers),
         "n_nodes": len(net.nodes),
         "n_edges": len(net.weight),
+        "n_interlayer_edges": between.n_edges,
+        "node_data": list(net.node_columns),
         "n_self_loops": sum(layer["self_loops"] for layer in layers),
         "n_isolated_nodes": int((~active).sum()),
         "weighted": bool((net.weight != 1).any()),
@@ -61,6 +65,11 @@ def sentences(net: Multiplex, found: Mapping[str, Any]) -> list[str]:
         f"from {net.weight.min():.6g} to {net.weight.max():.6g}" if found["weighted"] else "all 1"
     )
     lines.append(f"Weights: {span}")
+    if crossing := found["n_interlayer_edges"]:
+        direction = DIRECTION_NAMES[net.interlayer_edges.directed]
+        lines.append(f"Between layers: {counted(crossing, 'further edge')} ({direction})")
+    if found["node_data"]:
+        lines.append("Node data: " + ", ".join(found["node_data"]))
     if loops := found["n_self_loops"]:
         lines.append(f"Every analysis ignores self loops, of which there are {loops:,}.")
     if isolated := found["n_isolated_nodes"]:

@@ -13,6 +13,7 @@ ROWS = 200 * 10**6
 DECLARED_NODES = 20 * 10**6
 """Nodes that a file asks for by their number alone, without listing them."""
 LAYER_FILES = 20_000
+WINDOWS = 10**6
 
 
 def within(amount: int, limit: int, unit: str, where: str) -> None:

@@ -1,34 +1,64 @@
-"""What the columns of a table without a header mean."""
+"""What the columns of a table without a header mean.
 
+Each order that people use is a reading, and a sample of the rows gives it a verdict. A reading is
+taken only if it is plausible and the cells rule out every other one. Between plausible and ruled
+out lies a wide band of doubt, so that chance never rules out the true reading and passes a false
+one. Otherwise the user is asked.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from daskmux.errors import InputError
 from daskmux.io.headers import is_number
+from daskmux.io.raw_tables import RawTable, as_labels, is_text, join
 from daskmux.io.request import Request
-from daskmux.io.table import Column, Table, is_text
+from daskmux.io.sources import unpacked_name
+from daskmux.network.labels import counted
+
+Order = tuple[str, ...]
 
 SINGLE_LAYER = ("source", "target", "weight")
 MULTIPLEX = ("layer", "source", "target", "weight")
 EXTENDED = ("source", "layer", "target", "target_layer", "weight")
-_RUN_ROWS = 128
+_BESIDE_THE_NODES = {
+    3: ["layer", "weight", "-"],
+    4: ["layer weight", "weight layer", "layer target_layer", "layer -", "- layer", "weight -"],
+    5: ["layer target_layer weight", "layer weight -", "weight layer -", "layer - -"],
+}
+_SAMPLE_ROWS = 20_000
+_TIMES = [(1900, 2100), (19_000_101, 21_001_231), (5e8, 2.5e9), (5e11, 2.5e12)]
+"""Years, dates as YYYYMMDD, and Unix time in seconds and in milliseconds."""
 
 
-def columns_by_position(
-    table: Table, request: Request, order: tuple[str, ...] | None
-) -> dict[str, int]:
+class Verdict(IntEnum):
+    PLAUSIBLE = 0
+    DOUBTFUL = 1
+    RULED_OUT = 2
+    IMPOSSIBLE = 3
+
+
+def columns_by_position(table: RawTable, request: Request, order: Order | None) -> dict[str, int]:
     """Take the order that the user or the format gives, or the one order that fits the cells."""
     width = len(table.columns)
     if given := request.option("columns"):
         order = _given_order(given, table)
     elif order is None:
-        order = _likely_order(table)
+        order = _only_reading(table, request)
     if not len(order) - (order[-1] == "weight") <= width <= len(order):
         raise InputError(
             f"{table.place(0)} has {width} fields, where '{' '.join(order)}' is expected. Add a "
             "header, or name the columns in order, as in columns='source,target,-,layer' "
             "(--columns), with - for one to ignore."
         )
-    found = {role: position for position, role in enumerate(order[:width]) if role != "-"}
+    found = _positions(order[:width])
     for role in ("layer", "weight"):
         if request.option(role) is False:
             found.pop(role, None)
@@ -36,83 +66,211 @@ def columns_by_position(
     return found
 
 
-def _given_order(given: str | list[str], table: Table) -> tuple[str, ...]:
+def _positions(order: Order) -> dict[str, int]:
+    return {role: position for position, role in enumerate(order) if role != "-"}
+
+
+def _given_order(given: str | list[str], table: RawTable) -> Order:
     order = tuple(given.replace(",", " ").split() if isinstance(given, str) else given)
     roles = [role for role in order if role != "-"]
-    if not {"source", "target"} <= set(roles) <= set(EXTENDED) or len(set(roles)) < len(roles):
+    known = {"source", "target"} <= set(roles) <= {*EXTENDED, "time"}
+    if not known or len(set(roles)) < len(roles):
         raise InputError(
-            "columns must name source and target, and may name layer, weight, target_layer and - "
-            f"for a column to ignore; got {given!r}."
+            "columns must name source and target, and may name layer, weight, target_layer, time "
+            f"and - for a column to ignore; got {given!r}."
         )
     if len(order) != len(table.columns):
         raise InputError(f"{table.place(0)} has {len(table.columns)} fields, not {len(order)}.")
     return order
 
 
-def _likely_order(table: Table) -> tuple[str, ...]:
+def _only_reading(table: RawTable, request: Request) -> Order:
     width = len(table.columns)
-    if not 2 <= width <= 4:
-        return EXTENDED if width > 4 else MULTIPLEX
-    cells = [_sample(column) for column in table.columns[:3]]
-    values = [set(column) for column in cells]
-    numeric = [
-        not is_text(table.columns[k]) or all(map(is_number, v)) for k, v in enumerate(values)
-    ]
-    if not any(numeric) and _may_be_header(table):
-        raise _unclear(
-            table,
-            "Its first row may be a header or an edge. If it is a header, name "
-            "its columns with source=, target= and layer= (--source-column and so on)",
+    if width not in (2, *_BESIDE_THE_NODES):
+        return EXTENDED if width > 2 else SINGLE_LAYER  # which is then refused for its width
+    if _may_be_header(table):
+        example = ",".join(["layer"] * (width > 2) + ["source", "target"] + ["-"] * (width - 3))
+        raise InputError(
+            f"{table.where}: its first row may be a header or an edge. If it is a header, name "
+            "its columns with source=, target= and layer= (--source-column and so on). If not, "
+            f"name the columns in their order, as in columns='{example}' (--columns)."
         )
     if width == 2:
         return SINGLE_LAYER
-    whole = [all(cell.lstrip("-").isdigit() for cell in column) for column in values]
-    fractions = whole[1] and not whole[2]
-    after_names = not numeric[1] and not values[1] & values[2]
-    all_ones = values[2] == {"1"} and len(values[0]) > 2
-    if width == 3 and numeric[2] and (fractions or after_names or all_ones):
-        return SINGLE_LAYER
-    as_layers, as_nodes = _overlap(values[1], values[2]), _overlap(values[0], values[1])
-    if not numeric[1] and as_nodes > 0 == as_layers and len(table) > 2:
-        raise _unclear(table, "Its first two columns share labels, and the third shares none")
-    if width == 3 and all(whole) and _may_be_weights(cells, values, as_nodes > as_layers):
-        raise _unclear(table, "Its rows may be 'layer source target' or 'source target weight'")
-    return MULTIPLEX
+    sample = _Sample(table)
+    verdicts = {order: sample.verdict(order) for order in _readings(width)}
+    whole = {order: verdict for order, verdict in verdicts.items() if "-" not in order}
+    if request.layer_files:
+        if width == 3 and sample.weight_verdict(_positions(SINGLE_LAYER)) == Verdict.PLAUSIBLE:
+            return SINGLE_LAYER
+    elif (
+        unpacked_name(table.where).endswith(".edges") and whole.get(MULTIPLEX) == Verdict.PLAUSIBLE
+    ):
+        return MULTIPLEX
+    (best, verdict), (_, runner_up), *_ = sorted(whole.items(), key=lambda item: item[1])
+    found = _positions(best)
+    if runner_up == Verdict.IMPOSSIBLE and verdict < runner_up:
+        verdict = sample.weight_verdict(found)
+    # Numbers in an unusual order could still be a usual file of an unusual network.
+    certain = _is_usual(best) or not sample.whole[found["layer"]]
+    if certain and verdict == Verdict.PLAUSIBLE and runner_up >= Verdict.RULED_OUT:
+        return best
+    raise _question(table, verdicts)
 
 
-def _sample(column: Column) -> list[str]:
-    """Runs of rows from all over the table."""
-    starts = range(0, len(column), max(len(column) // 8, _RUN_ROWS))
-    return [str(cell) for start in starts for cell in column[start : start + _RUN_ROWS].to_pylist()]
+def _is_usual(order: Order) -> bool:
+    return order in (SINGLE_LAYER, MULTIPLEX[: len(order)], EXTENDED[: len(order)])
 
 
-def _may_be_header(table: Table) -> bool:
-    """Whether no word of the first row occurs again."""
-    if table.delimiter == " " and len(table) <= 10:
-        return False
-    words = [column[0] for column in table.columns]
-    texts = [column[1:] for column in table.columns if is_text(column)]
-    if len(table) < 2 or len(texts) < len(words):
-        return False
-    return all(pc.index(column, word).as_py() < 0 for word in words for column in texts)
+def _readings(width: int) -> Iterator[Order]:
+    """The source stands before the target, and the weight after both. A - is an ignored column."""
+    for source, target in combinations(range(width), 2):
+        for others in _BESIDE_THE_NODES[width]:
+            order = others.split()
+            order.insert(source, "source")
+            order.insert(target, "target")
+            if "weight" not in order[:target] and "-" not in order[source:target]:
+                yield tuple(order)
 
 
-def _may_be_weights(cells: list[list[str]], values: list[set[str]], look_like_nodes: bool) -> bool:
-    """In one weighted layer no pair of nodes repeats, while in a multiplex (layer, source) does."""
-    pairs_differ = len(set(zip(cells[0], cells[1], strict=True))) > 0.95 * len(cells[0])
-    all_ones = values[2] == {"1"} and len(values[0]) > 1
-    return pairs_differ and (all_ones or (look_like_nodes and len(values[0]) >= 5))
+class _Sample:
+    """Rows from all over a table. Whole numbers are ints, however they are spelled."""
+
+    def __init__(self, table: RawTable) -> None:
+        rows = np.arange(0, len(table), len(table) // _SAMPLE_ROWS + 1)
+        self.n_rows = len(rows)
+        self.cells, self.labels, self.numeric, self.whole, self.fractional = [], [], [], [], []
+        for column in table.columns:
+            cells = as_labels(column.take(rows)).to_pylist()
+            values = {cell: _value(cell) for cell in set(cells)}
+            kinds = [type(value) for value in values.values()]
+            self.cells.append([values[cell] for cell in cells])
+            self.labels.append(set(values.values()))
+            # One bad cell makes no other kind of column. It is refused later, with its line.
+            self.numeric.append(np.mean([is_number(str(v)) for v in values]) >= 0.75)
+            self.fractional.append(self.numeric[-1] and float in kinds)
+            self.whole.append(kinds.count(int) >= 0.75 * len(kinds) and float not in kinds)
+        texts = [labels for labels, n in zip(self.labels, self.numeric, strict=True) if not n]
+        self.names_recur = any(one & other for one, other in combinations(texts, 2))
+
+    def verdict(self, order: Order) -> Verdict:
+        found = _positions(order)
+        labels = [position for role, position in found.items() if role != "weight"]
+        if any(self.fractional[position] for position in labels):
+            return Verdict.IMPOSSIBLE
+        verdicts = self._node_verdict(found), self._layer_verdict(found), self.weight_verdict(found)
+        return max(*verdicts, Verdict.DOUBTFUL if "-" in order else Verdict.PLAUSIBLE)
+
+    def _node_verdict(self, found: dict[str, int]) -> Verdict:
+        few, many = sorted((found["source"], found["target"]), key=lambda k: len(self.labels[k]))
+        if self._share_equal(few, many) > 0.5:
+            return Verdict.RULED_OUT
+        ratio = len(self.labels[many]) / len(self.labels[few])
+        shared = sum(cell in self.labels[few] for cell in self.cells[many]) / self.n_rows
+        named = not (self.numeric[few] and self.numeric[many])
+        unlike = self.numeric[few] != self.numeric[many] or (named and self.names_recur)
+        if (not shared and unlike) or (ratio >= 5 and shared < 0.5):
+            return Verdict.RULED_OUT
+        if (not shared and (named or self.n_rows >= 10)) or (ratio >= 3 and self.n_rows >= 10):
+            return Verdict.DOUBTFUL
+        return Verdict.PLAUSIBLE
+
+    def _layer_verdict(self, found: dict[str, int]) -> Verdict:
+        if "layer" not in found:
+            return Verdict.PLAUSIBLE
+        position, nodes = found["layer"], self._nodes(found)
+        layers = self.labels[position]
+        if "target_layer" in found and _overlap(layers, self.labels[found["target_layer"]]) < 0.5:
+            return Verdict.RULED_OUT
+        # A last column of ones gives the same edges as a layer and as weights.
+        if position == len(self.cells) - 1 and layers == {1}:
+            return Verdict.IMPOSSIBLE
+        if self.whole[position]:
+            if len(layers) >= 5 and _overlap(layers, nodes) >= 0.6:
+                return Verdict.RULED_OUT
+            if len(layers) >= 5 and 0.35 < len(layers) / len(nodes) < 3:
+                return Verdict.DOUBTFUL
+        elif len(layers & nodes) > 0.3 * len(layers):
+            return Verdict.RULED_OUT
+        return Verdict.DOUBTFUL if len(layers) > max(4, self.n_rows / 3) else Verdict.PLAUSIBLE
+
+    def weight_verdict(self, found: dict[str, int]) -> Verdict:
+        if (position := found.get("weight")) is None:
+            return Verdict.PLAUSIBLE
+        if not self.numeric[position]:
+            return Verdict.IMPOSSIBLE
+        weights = self.labels[position]
+        if "layer" in found:
+            copies_layer = len(weights) > 1 and self._share_equal(position, found["layer"]) == 1
+            repeats = 0.0
+        else:
+            pairs = zip(self.cells[found["source"]], self.cells[found["target"]], strict=True)
+            copies_layer, repeats = False, 1 - len(set(pairs)) / self.n_rows
+        like_nodes = len(weights) >= 5 and _overlap(weights, self._nodes(found)) >= 0.6
+        if copies_layer or like_nodes or (repeats > 0.3 and self.n_rows >= 10):
+            return Verdict.RULED_OUT
+        values = [weight for weight in weights if not isinstance(weight, str)]
+        like_times = values and any(a <= min(values) and max(values) <= b for a, b in _TIMES)
+        return Verdict.DOUBTFUL if like_times or repeats > 0.1 else Verdict.PLAUSIBLE
+
+    def _nodes(self, found: dict[str, int]) -> set[Any]:
+        return self.labels[found["source"]] | self.labels[found["target"]]
+
+    def _share_equal(self, one: int, other: int) -> float:
+        pairs = zip(self.cells[one], self.cells[other], strict=True)
+        return float(sum(a == b for a, b in pairs) / self.n_rows)
 
 
-def _overlap(some: set[str], others: set[str]) -> float:
+def _value(cell: Any) -> Any:
+    if not isinstance(cell, str):
+        return "" if cell is None else cell
+    if not re.fullmatch(r"(?i)[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|nan|inf)", cell):
+        return cell
+    value = float(cell.replace(",", "."))
+    return int(value) if value.is_integer() else value
+
+
+def _overlap(some: set[Any], others: set[Any]) -> float:
     return len(some & others) / len(some | others)
 
 
-def _unclear(table: Table, reason: str) -> InputError:
-    example = ",".join(
-        MULTIPLEX[: len(table.columns)] if len(table.columns) > 2 else SINGLE_LAYER[:2]
-    )
+def _may_be_header(table: RawTable) -> bool:
+    """Whether the first row is all words, none of which occurs again."""
+    if len(table) < 2 or (table.delimiter == " " and len(table) <= 10):
+        return False
+    words = [column[0].as_py() for column in table.columns]
+    if not all(isinstance(word, str) and not is_number(word) for word in words):
+        return False
+    texts = [column[1:] for column in table.columns if is_text(column)]
+    return all(pc.index(column, word).as_py() < 0 for word in words for column in texts)
+
+
+def _question(table: RawTable, verdicts: dict[Order, Verdict]) -> InputError:
+    """List the readings that fit. One that ignores a column comes after those that do not."""
+    whole = [verdict for order, verdict in verdicts.items() if "-" not in order]
+    worst = min(max(min(whole), Verdict.DOUBTFUL), Verdict.RULED_OUT)
+    fitting = [order for order, verdict in verdicts.items() if verdict <= worst]
+    fitting.sort(key=lambda order: ("-" in order, verdicts[order], not _is_usual(order)))
+    choices = [
+        f"columns='{','.join(order)}' (--columns={','.join(order)}): {_size(table, order)}"
+        for order in fitting[:6]
+    ]
+    if len(table) == len(table.columns):
+        choices.append("format='matrix' (--format matrix), if it is an adjacency matrix")
     return InputError(
-        f"{table.where}: it is not clear what the columns mean. {reason}. To read it without a "
-        f"header, name the columns in their order, as in columns='{example}' (--columns)."
+        f"{table.where} has no header, and it is not clear what its columns mean. Name them in "
+        "order, with - for one to ignore, or time for one to cut by window= (--window)."
+        + "".join(f"\n  {choice}" for choice in choices)
     )
+
+
+def _size(table: RawTable, order: Order) -> str:
+    cells = {role: as_labels(table.columns[k]) for role, k in _positions(order).items()}
+    cells.pop("weight", None)
+
+    def distinct(*roles: str) -> int:
+        return len(join([cells[role] for role in roles if role in cells]).unique())
+
+    edges = pa.table(cells).group_by(list(cells)).aggregate([]).num_rows
+    layers, nodes = max(distinct("layer", "target_layer"), 1), distinct("source", "target")
+    return f"{counted(layers, 'layer')}, {counted(nodes, 'node')}, {counted(edges, 'edge')}"

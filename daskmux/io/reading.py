@@ -1,77 +1,119 @@
-"""`daskmux.read`: tell an input's format, and hand it to that format's reader."""
+"""`daskmux.read`: tell what an input is, and hand it to its reader."""
 
+import codecs
 import os
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, Unpack
 
 from daskmux.errors import InputError, one_of
-from daskmux.io import limits, text
-from daskmux.io.arrays import read_array_file, read_matrices
-from daskmux.io.edge_lists import file_sheet, read_sheet
+from daskmux.io import limits
+from daskmux.io.assembly import Edges, Found, Matrices, assemble
 from daskmux.io.folders import contents
-from daskmux.io.frames import excel_sheet, frame_sheet, parquet_sheet
-from daskmux.io.infomap import is_infomap, read_infomap
+from daskmux.io.formats import BY_SUFFIX, FORMATS, format_of
+from daskmux.io.formats.table import read_sheet
+from daskmux.io.frames import frame_sheet
+from daskmux.io.graphs import read_graphs
 from daskmux.io.label_files import read_labels
-from daskmux.io.layer_files import lists_files, read_file_list, read_layers
-from daskmux.io.multinet import is_multinet, read_multinet
-from daskmux.io.netzschleuder import read_netzschleuder
+from daskmux.io.plain_tables import raw_table, with_node_table
+from daskmux.io.repeats import REPEAT_RULES
 from daskmux.io.request import ReadOptions, Request
 from daskmux.io.sources import Source
+from daskmux.io.stacking import stacked
+from daskmux.io.supra import supra_edges
+from daskmux.io.windows import TIME_UNITS
 from daskmux.network import Multiplex
 from daskmux.network.edges import NEGATIVE_RULES
+from daskmux.network.labels import checked_labels, listed
 
-_TEXT_TABLES = ("edges", "extended", "layer", "table", "csv", "tsv", "faostat", "biogrid")
-_FORMATS = (*_TEXT_TABLES, "excel", "parquet", "muxviz", "multired", "multinet", "infomap",
-            "netzschleuder", "graphml", "npy", "npz", "mat", "zip")  # fmt: skip
-_BY_SUFFIX = {
-    **{f".{name}": name for name in ("parquet", "graphml", "npy", "npz", "mat", "zip")},
-    ".xlsx": "excel",
-    ".xlsm": "excel",
-    ".mpx": "multinet",
-}
-_BY_FIRST_BYTES = {
-    rb"PAR1": "parquet",
-    rb"\x93NUMPY": "npy",
-    rb"MATLAB \d": "mat",
-    rb"PK\x03\x04.{26}(\[Content_Types|_rels/|docProps/|xl/)": "excel",
-    rb"PK\x03\x04": "zip",
-    rb".*<graphml": "graphml",
-}
 _CHOICES = {
-    "format": _FORMATS,
+    "format": (*FORMATS, "zip"),
     "negative": NEGATIVE_RULES,
-    "interlayer": ("error", "drop"),
+    "missing": ("error", "drop"),
+    "interlayer": ("keep", "drop", "error"),
+    "repeats": REPEAT_RULES,
+    "time_unit": tuple(TIME_UNITS),
     "decimal": (".", ","),
 }
-_PICKING = ("layer", "source", "target", "weight", "columns", "member", "sheet", "variable",
-            "year", "element", "unit", "organism", "layers_by")  # fmt: skip
+_OPTIONS_OF_SOME = ("member", "repeats", *(name for f in FORMATS.values() for name in f.options))
 
 
 def read(data: Any, /, **options: Unpack[ReadOptions]) -> Multiplex:
     """Read a multiplex network.
 
-    `data` is a path or fsspec URL of a file, folder or zip archive; a DataFrame; a NetworkX graph;
-    or graphs or matrices, one for each layer. Whatever is left out or renamed is logged as a
-    warning, and whatever could be read in two ways raises an InputError that names the option.
+    Whatever is left out or renamed is logged as a warning. Whatever could be read in two ways
+    raises an `InputError` that names the option which settles it.
 
-    Args:
-        format: The format, where it is not recognised.
-        directed: Whether the edges have a direction. It overrides what the file says.
-        negative: For negative weights, "error" (the default), "drop" or "abs".
-        interlayer: For edges between layers, "error" (the default) or "drop".
-        labels: False keeps the ids, and reads no label file.
-        exact_labels: True takes each label letter for letter, even where two look the same.
-        layer, source, target, weight: Names of columns or edge attributes. `layer=False` reads
-            one layer, and `weight=False` gives each row weight 1.
-        columns: The columns in their order, such as "source,target,-,layer"; - skips one.
-        decimal: The weights' decimal mark, "." or ",".
-        comments: Whether lines that start with # are comments.
-        member, sheet, variable: What to read from an archive, a workbook, or a .mat or .npz file.
-        year, element, unit: Which of FAOSTAT's figures to read.
-        organism: BioGRID's interactions within this organism: a taxonomy id or a name.
-        layers_by: BioGRID's layers, by interaction "type" (the default) or experimental "system".
+    Parameters
+    ----------
+    data : path, URL, DataFrame, graph, array, or a list or dict of these
+        A file, folder or zip archive, at a path or fsspec URL; a table of edges or a matrix; a
+        NetworkX graph; a stack of matrices; or one of these for each layer.
+    **options
+        The keywords below.
+    format : str, optional
+        The format, where it is not recognised.
+    directed : bool, optional
+        Whether the edges have a direction. It overrides what the file says.
+    layer, source, target, weight : str, optional
+        Names of columns or edge attributes. ``layer=False`` reads one layer, and ``weight=False``
+        gives each row weight 1. A list of weight columns makes a layer of each.
+    columns : str or list of str, optional
+        The columns in their order, such as ``"source,target,-,layer"``. A ``-`` skips one.
+    time : str, optional
+        The column that holds each event's time: numbers, or dates.
+    window : number or str, optional
+        Make a layer of each window of time of this length: a number in the column's unit, or for
+        dates a duration such as ``"20min"``, ``"7D"`` or ``"1 month"``.
+    step : number or str, optional
+        The time from one window's start to the next. By default it is `window`.
+    time_unit : {"D", "h", "min", "s", "ms"}, optional
+        Take numbers as dates, counted in this unit from 1970.
+    repeats : {"sum", "once"}, optional
+        Add up all rows of an edge, or take only its last row.
+    negative : {"error", "drop", "abs"}, default "error"
+        What to do with negative weights.
+    missing : {"error", "drop"}, default "error"
+        What to do with weights that are empty or NaN.
+    interlayer : {"keep", "drop", "error"}, default "keep"
+        What to do with edges between layers.
+    supra : int or list, optional
+        The matrix is the supra-adjacency of this many layers, or of layers with these labels.
+    node_data : path or DataFrame, optional
+        A table with a row for each node, such as its coordinates.
+    labels : bool, default True
+        False keeps the ids, and reads no label file.
+    exact_labels : bool, default False
+        True takes each label letter for letter, even where two look the same.
+    encoding : str, optional
+        The text's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark of the weights.
+    comments : bool, optional
+        Whether lines that start with # or % are comments.
+    member, sheet, variable : str, optional
+        What to read from an archive or folder, a workbook, or a .mat or .npz file.
+    year, element, unit : optional
+        Which of FAOSTAT's figures to read.
+    organism : int or str, optional
+        Read BioGRID's interactions within this organism: a taxonomy id or a name.
+    layers_by : {"type", "system"}, default "type"
+        Whether BioGRID's layers are interaction types or experimental systems.
+
+    Returns
+    -------
+    Multiplex
+        The network. Its `history` names the source, the options and all that was dropped.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import daskmux as dm
+    >>> calls = pd.DataFrame({"source": list("aba"), "target": list("bac"), "t": [3, 8, 25]})
+    >>> net = dm.read(calls, time="t", window=10, directed=False)
+    >>> net.layers, net.weight.tolist()
+    ((0, 10, 20), [2.0, 1.0])
     """
     net, request = read_and_report(data, dict(options))
     request.log_notes()
@@ -80,102 +122,144 @@ def read(data: Any, /, **options: Unpack[ReadOptions]) -> Multiplex:
 
 def read_and_report(data: Any, options: dict[str, Any]) -> tuple[Multiplex, Request]:
     """Like `read`, but also give the record of what was understood."""
+    options = {name: value for name, value in _checked(options).items() if value is not None}
+    request = Request(options)
+    with ExitStack() as resources:
+        net = _network(_read_any(data, request, resources), request)
+        if (table := request.option("node_data")) is not None:
+            request.node_tables.append(raw_table(table, _for_node_data(request), resources))
+        for table in request.node_tables:
+            net = with_node_table(net, table, request)
+    request.refuse_unused(_OPTIONS_OF_SOME)
+    if _is_path(options.get("node_data")):
+        options = options | {"node_data": _absolute(options["node_data"])}
+    source = _absolute(data) if _is_path(data) else None
+    return net.with_origin("read", options, source=source, dropped=request.dropped), request
+
+
+def _checked(options: dict[str, Any]) -> dict[str, Any]:
     for name, value in options.items():
         one_of("A keyword of read", name, ReadOptions.__annotations__)
         if name in _CHOICES and value is not None:
             one_of(name, value, _CHOICES[name])
-    request = Request(options)
-    if isinstance(data, str | os.PathLike):
-        with ExitStack() as resources:
-            source = Source.at(data, resources)
-            if source.stem and (
-                source.on_web or "://" not in source.where or source.stem in source.where
-            ):
-                request.name = source.stem
-            net = _read_source(source, request, request.option("format"))
-    else:
-        net = _read_object(data, request)
-    request.refuse_unused(_PICKING)
-    return net, request
+    try:
+        "".encode(codecs.lookup(options.get("encoding") or "utf-8").name)
+    except (LookupError, TypeError):
+        raise InputError(f"There is no encoding {options['encoding']!r}.") from None
+    return options
 
 
-def _read_object(data: Any, request: Request) -> Multiplex:
+def _for_node_data(request: Request) -> Request:
+    """The options that name columns are about the edges, and not about this table."""
+    options = {name: request.options.get(name) for name in ("encoding", "decimal", "comments")}
+    return Request(options, notes=request.notes)
+
+
+def _is_path(data: Any) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def _absolute(path: str | os.PathLike[str]) -> str:
+    return os.fspath(path) if "://" in os.fspath(path) else str(Path(path).expanduser().absolute())
+
+
+def _network(found: Found, request: Request) -> Multiplex:
+    if isinstance(found, Edges):
+        return assemble(found, request)
+    request.format = request.format or "matrices"
+    rules = {name: request.option(name, "error") for name in ("negative", "missing")}
+    if rules["negative"] != "error":
+        done = "dropped" if rules["negative"] == "drop" else "made positive"
+        request.note(f"Any negative weight was {done}.")
+    labels = {"nodes": found.nodes, "layers": found.layers}
+    try:
+        net = Multiplex.from_matrices(
+            found.matrices, directed=request.option("directed"), **labels, **rules
+        )
+    except InputError as error:
+        if request.where == Request.where:
+            raise
+        raise InputError(f"{request.where}: {str(error)[0].lower()}{str(error)[1:]}") from None
+    if (layers := request.option("supra")) is not None:
+        return assemble(supra_edges(net, layers, request), request)
+    return net
+
+
+def _read_any(data: Any, request: Request, resources: ExitStack) -> Found:
+    if _is_path(data):
+        source = Source.at(data, resources)
+        # The last part of a URL that names no file could be a secret.
+        if source.stem and (
+            source.on_web or "://" not in source.where or source.stem in source.where
+        ):
+            request.name = source.stem
+        return _read_source(source, request, request.option("format"))
+    if hasattr(data, "is_multigraph"):
+        request.format = request.format or "networkx"
+        return read_graphs(data, request)
+    if hasattr(data, "iloc") and data.ndim == 2 and not _is_labelled_matrix(data):
+        return read_sheet(frame_sheet(data), request)
     layers = dict(enumerate(data)) if isinstance(data, list | tuple) else data
-    graphs = layers.values() if isinstance(layers, Mapping) else [layers]
-    if graphs and all(hasattr(graph, "is_multigraph") for graph in graphs):
-        from daskmux.io.graphs import read_graphs
-
+    parts = list(layers.values()) if isinstance(layers, Mapping) else []
+    if parts and all(hasattr(part, "is_multigraph") for part in parts):
         request.format = "networkx"
         return read_graphs(layers, request)
-    if hasattr(data, "iloc") and data.ndim == 2 and not _is_matrix(data):
-        return read_sheet(frame_sheet(data), request)
-    request.format = "matrices"
-    return read_matrices(data, request)
+    if not any(_is_path(part) or hasattr(part, "iloc") for part in parts):
+        return Matrices(data)
+    labels: Sequence[Any] = checked_labels(layers, "layer")
+    if layers is not data and all(map(_is_path, parts)):
+        labels = [Source.at(part, resources).stem for part in parts]
+    request.layer_files = True
+    found = [_read_any(part, request, resources) for part in parts]
+    request.where = Request.where
+    return stacked(found, labels, request, "Read it alone.")
 
 
-def _is_matrix(frame: Any) -> bool:
-    square = 0 < len(frame) == len(frame.columns) and frame.columns.inferred_type == "string"
-    return square and set(frame.index) == set(frame.columns)
+def _is_labelled_matrix(frame: Any) -> bool:
+    square = 0 < len(frame) == len(frame.columns)
+    return square and set(map(str, frame.index)) == set(map(str, frame.columns))
 
 
-def _read_source(source: Source, request: Request, asked: str | None, depth: int = 0) -> Multiplex:
+def _read_source(source: Source, request: Request, asked: str | None, depth: int = 0) -> Found:
     request.where = source.where
-    kind = "folder" if source.is_folder() else _format_of(source, asked)
-    if kind in ("folder", "zip"):
+    if source.is_folder():
+        return _read_folder(source, request, asked, depth)
+    if _is_zip(source, request, asked):
         limits.within(depth, 3, "archives within archives", source.where)
-        return _read_folder(source.unzipped() if kind == "zip" else source, request, asked, depth)
-    if kind in _TEXT_TABLES:
-        return read_sheet(file_sheet(source, request), request, source)
-    request.format = kind
-    if kind in ("excel", "parquet"):
-        sheet = excel_sheet(source, request) if kind == "excel" else parquet_sheet(source)
-        return read_sheet(sheet, request)
-    if kind == "graphml":
-        from daskmux.io.graphs import read_graphml
-
-        return read_graphml(source, request)
-    readers = {
-        "muxviz": read_file_list,
-        "multired": read_file_list,
-        "multinet": read_multinet,
-        "infomap": read_infomap,
-        "netzschleuder": read_netzschleuder,
-    }
-    return readers.get(kind, read_array_file)(source, request)
+        return _read_folder(source.unzipped(), request, None if asked == "zip" else asked, depth)
+    format_ = FORMATS[asked] if asked else format_of(source, request)
+    if not request.format and format_.name not in ("table", "csv", "tsv"):
+        request.format = format_.name
+    return format_.read(source, request)
 
 
-def _read_folder(folder: Source, request: Request, asked: str | None, depth: int) -> Multiplex:
-    files, node_file = contents(folder, request, depth)
+def _is_zip(source: Source, request: Request, asked: str | None) -> bool:
+    if source.suffix == ".zip" or asked == "zip":
+        return True
+    if asked or source.suffix in (*BY_SUFFIX, ".ods"):
+        return False
+    return source.starts_with(rb"PK\x03\x04") and not FORMATS["excel"].recognises(source, request)
+
+
+def _read_folder(folder: Source, request: Request, asked: str | None, depth: int) -> Found:
+    files, node_file, others = contents(folder, request, depth)
     if len(files) == 1:
-        return _read_source(files[0], request, None if asked == "zip" else asked, depth + 1)
-    request.format = "folder"
-    nodes = (
-        read_labels(node_file, request) if node_file and request.option("labels", True) else None
-    )
-    return read_layers(files, [""] * len(files), nodes, request)
+        found = _read_source(files[0], request, asked, depth + 1)
+    else:
+        request.format, request.layer_files = "folder", True
+        parts = [_read_source(file, request, asked, depth + 1) for file in files]
+        request.where = folder.where
+        way_out = "Choose one file with member= (--member)."
+        found = stacked(parts, [file.stem for file in files], request, way_out)
+        if node_file and request.option("labels", True):
+            found = _with_node_file(found, node_file, request)
+    if ignored := [name for name in others if name not in request.files_read]:
+        request.note(f"Ignored {listed(ignored, 20)} in {folder}.")
+    return found
 
 
-def _format_of(source: Source, asked: str | None) -> str:
-    if source.suffix == ".zip" or (asked is None and source.suffix in _BY_SUFFIX):
-        return _BY_SUFFIX[source.suffix]
-    if asked:
-        return asked
-    if source.suffix in (".xls", ".ods"):
-        raise InputError(f"daskmux reads no {source.suffix} files. Save {source} as .xlsx or .csv.")
-    with source.open(limits.STREAMED_BYTES) as stream:
-        start = stream.read(1000)
-    for pattern, kind in _BY_FIRST_BYTES.items():
-        if re.match(pattern, start, re.DOTALL):
-            return kind
-    head = text.head(source)
-    if re.match(
-        r"\s*(<[?!a-zA-Z][^>]*>\s*(<|$)|[{\[]\s*([{\[]|\"[^\"]*\"\s*:|$))", "".join(head[:3])
-    ):
-        raise InputError(f"{source} is HTML, XML or JSON, and not a network that daskmux reads.")
-    if is_infomap(head):
-        return "infomap"
-    if is_multinet(head):
-        return "multinet"
-    if source.name == "edges.csv" and re.match(r"#\s*source", "".join(head[:1])):
-        return "netzschleuder"
-    return "muxviz" if lists_files(source, head) else "table"
+def _with_node_file(found: Found, node_file: Source, request: Request) -> Found:
+    """Label the nodes of plain lists. Other formats name their nodes themselves."""
+    if isinstance(found, Matrices) or found.nodes:
+        return found
+    return found._replace(nodes=read_labels(node_file, "node", request))

@@ -1,8 +1,10 @@
 """What the user asked of a reader, and what the reader made of the file."""
 
 import logging
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, SupportsInt, TypedDict
 
 from daskmux.errors import InputError, printable
 
@@ -14,12 +16,21 @@ class ReadOptions(TypedDict, total=False):
     directed: bool | None
     negative: str
     interlayer: str
+    repeats: str | None
+    missing: str
+    node_data: Any
+    supra: int | list[Any] | None
+    encoding: str | None
     labels: bool
     exact_labels: bool
     layer: str | bool | None
     source: str | None
     target: str | None
-    weight: str | bool | None
+    weight: str | list[str] | bool | None
+    time: str | None
+    window: Any
+    step: Any
+    time_unit: str | None
     columns: str | list[str] | None
     decimal: str | None
     comments: bool | None
@@ -51,6 +62,15 @@ class Request:
     """All that was left out or renamed. The user is always told."""
     remarks: list[str] = field(default_factory=list)
     """What changes nothing, or is the rule for every file. Only `daskmux info` shows these."""
+    dropped: Counter[str] = field(default_factory=Counter)
+    """How many things of each kind were left out, for the network's history."""
+    layer_files: bool = False
+    """Each file or table is one layer."""
+    node_tables: list[Any] = field(default_factory=list)
+    """Tables of data about the nodes that the input holds beside its edges."""
+    files_read: set[str] = field(default_factory=set)
+    encodings: dict[str, str] = field(default_factory=dict)
+    heads: dict[str, str] = field(default_factory=dict)
     _consulted: set[str] = field(default_factory=set)
 
     def option(self, name: str, default: Any = None) -> Any:
@@ -62,7 +82,11 @@ class Request:
         if (sentence := printable(sentence)) not in self.notes:
             self.notes.append(sentence)
 
-    def refuse_unused(self, names: tuple[str, ...]) -> None:
+    def drop(self, count: SupportsInt, things: str) -> None:
+        """Record that things were left out. The reader says so in a note of its own."""
+        self.dropped[things] += int(count)
+
+    def refuse_unused(self, names: Iterable[str]) -> None:
         """An option that picks a part of the input must not pass without effect."""
         for name in names:
             if self.options.get(name) is not None and name not in self._consulted:

@@ -16,7 +16,7 @@ from urllib.parse import quote, unquote
 import fsspec
 from fsspec.compression import compr
 
-from daskmux.errors import InputError, printable
+from daskmux.errors import InputError, printable, without_secrets
 from daskmux.io import limits
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz"}
@@ -25,12 +25,8 @@ _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 def shown(location: str | os.PathLike[str]) -> str:
     """A path or URL as a message may show it: without a URL's user, password or query."""
-    text = os.fspath(location)
-    if "://" in text:
-        # The second form is for a password that holds a slash, as S3's keys may.
-        user = r"(?<=://)(?:[^/?#]*@|[^/?#:]*:(?!:|\d+(?:[/?#]|$))[^@]*@)"
-        text = re.sub(r"(?s)[?#].*", "", re.sub(user, "", text))
-    return printable(text)
+    # In a message a space ends a URL, but here the whole text is one.
+    return without_secrets(printable(os.fspath(location)).replace(" ", "\0")).replace("\0", " ")
 
 
 def unpacked_name(name: str) -> str:
@@ -144,6 +140,11 @@ class Source:
             found = self.fs.ls(self.path, detail=True)
         return {posixpath.basename(e["name"].rstrip("/")): e["type"] == "directory" for e in found}
 
+    def starts_with(self, pattern: bytes) -> bool:
+        """Whether the file's first bytes match a regular expression."""
+        with self.open(limits.STREAMED_BYTES) as stream:
+            return bool(re.match(pattern, stream.read(1000), re.DOTALL))
+
     def unzipped(self) -> "Source":
         """This zip archive as a folder."""
         stream = self.resources.enter_context(self._raw(limits.STREAMED_BYTES))
@@ -184,3 +185,9 @@ class Source:
                 copy.write(block)
                 limits.within(copy.tell(), most_bytes, "bytes", self.where)
         return copy.name
+
+
+def unzipped_size(stream: IO[bytes]) -> int:
+    size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
+    stream.seek(0)
+    return size

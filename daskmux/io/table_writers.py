@@ -40,6 +40,11 @@ def packed(path: Path) -> Iterator[IO[bytes]]:
         yield stream
 
 
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with packed(path) as stream:
+        stream.write("\n".join([*lines, ""]).encode())
+
+
 def write_delimited(path: Path, parts: Parts, delimiter: str = ",", header: bool = True) -> None:
     with packed(path) as stream:
         for part in parts:
@@ -92,7 +97,7 @@ def write_workbook(path: Path, sheets: Mapping[str, Parts]) -> None:
         for title, parts in sheets.items():
             sheet = book.create_sheet(title[:29])
             first, parts = _peeked(parts)
-            sheet.append(first.column_names)
+            sheet.append(list(_cells(sheet, pa.array(first.column_names))))
             for part in parts:
                 for row in zip(*(_cells(sheet, column) for column in part.columns), strict=True):
                     sheet.append(row)

@@ -1,114 +1,90 @@
-"""From a file's bytes to blocks of whole lines in UTF-8."""
+"""A file's bytes as text."""
 
-import codecs
-import re
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing
-
-import numpy as np
+import io
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from daskmux.errors import InputError
 from daskmux.io import limits
+from daskmux.io.request import Request
 from daskmux.io.sources import Source
 
-BLOCK_BYTES = 2**21
-HEAD_BYTES = 2**16
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+SAMPLE_BYTES = 2**25
+HEAD_LETTERS = 2**16
 
 
-def read_text(path: str) -> str:
-    """The whole text of a small file, at a path or URL."""
-    with ExitStack() as resources:
-        return b"".join(blocks(Source.at(path, resources), limits.WHOLE_BYTES)).decode()
-
-
-def blocks(source: Source, most_bytes: int, size: int | None = None) -> Generator[bytes]:
-    """Yield the text in blocks that end where a line ends, and never inside quotes."""
-    rest = b""
-    for block in _as_utf8(source, most_bytes, size or BLOCK_BYTES):
-        if b"\0" in block:
-            raise InputError(f"{source} is not text, nor a network in a format that daskmux reads.")
-        if b"\n" not in block:
-            block = block.replace(b"\r", b"\n")
-        end = block.rfind(b"\n") + 1
-        whole = b"".join([rest, memoryview(block)[:end]]) if end else b""
-        rest = block[end:] if end else rest + block
-        limits.within(len(rest), limits.LINE_BYTES, "bytes in one line", source.where)
-        if count(whole, b'"') % 2:
-            end = whole.rfind(b"\n", 0, _last_opening_quote(whole)) + 1
-            # An odd quote may be a stray one, so wait only so long for its partner.
-            if len(whole) - end < limits.LINE_BYTES // 4:
-                whole, rest = whole[:end], whole[end:] + rest
-        if whole:
-            yield whole
-    if rest:
-        yield rest if rest.endswith(b"\n") else rest + b"\n"
-
-
-def count(block: bytes, letter: bytes) -> int:
-    """Like `bytes.count`, but many times as fast, and other threads run meanwhile."""
-    return int(letter in block and np.count_nonzero(np.frombuffer(block, np.uint8) == ord(letter)))
-
-
-def _last_opening_quote(block: bytes) -> int:
-    """The last quote, or the first of its line, going back while a line starts inside quotes."""
-    at = block.rfind(b'"')
-    for _ in range(100):
-        start = block.rfind(b"\n", 0, at) + 1
-        if block.count(b'"', start) % 2 or not start:
-            break
-        at = block.rfind(b'"', 0, start)
-    return at
-
-
-def head(source: Source) -> list[str]:
-    """The first lines, enough to tell the format by."""
-    with closing(blocks(source, limits.STREAMED_BYTES, HEAD_BYTES)) as text:
-        start = b""
-        while len(start) < HEAD_BYTES // 2 and (block := next(text, b"")):
-            start += block
-    return re.findall(r".*\n", start.decode())[:1000]
-
-
-def cells_of(line: str, delimiter: str) -> list[str]:
-    """Split one line. Published label files hold lone quotes, so such a quote is just a letter."""
-    if '"' not in line:
-        cells = line.replace("\t", " ").split(" ") if delimiter == " " else line.split(delimiter)
-        return [cell.strip(" \t") for cell in cells if cell or delimiter != " "]
-    mark = "[ \t]" if delimiter == " " else re.escape(delimiter)
-    cell = rf' *+(?:"((?:[^"]|"")*+)" *?|(.*?)){mark}'
-    return [
-        bare.strip(" \t") or quoted.replace('""', '"')
-        for quoted, bare in re.findall(cell, line + delimiter)
-    ]
-
-
-def _as_utf8(source: Source, most_bytes: int, size: int) -> Iterator[bytes]:
-    decoder, total = None, 0
-    with source.open(most_bytes) as stream:
-        while block := stream.read(size):
-            limits.within(total := total + len(block), most_bytes, "bytes", source.where)
-            if decoder is None and block.isascii():
-                yield block
-                continue
-            # End on a whole character.
-            while block[-1] > 127 and len(block) < size + 999 and (more := stream.read(2)):
-                block += more
-            decoder = decoder or codecs.getincrementaldecoder(_encoding(block, source))()
-            try:
-                yield decoder.decode(block).replace("\ufeff", "").encode()
-            except UnicodeError:
-                raise InputError(f"{source} mixes text encodings. Save it as UTF-8.") from None
-
-
-def _encoding(sample: bytes, source: Source) -> str:
+def encoding_of(source: Source, request: Request) -> str:
+    """The user's encoding, or else the first of UTF-8, UTF-16 and Windows-1252 that fits."""
+    if encoding := request.option("encoding") or request.encodings.get(source.where):
+        return str(encoding)
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1e9, steps=1, chunk_size=32)
-    fitting = {name for match in matches for name in match.could_be_from_charset}
-    if not fitting:
-        raise InputError(
-            f"{source} is not text in UTF-8, UTF-16 or Windows-1252, nor a network in a format "
-            "that daskmux reads."
+    with source.open(limits.STREAMED_BYTES) as stream:
+        sample = stream.read(SAMPLE_BYTES) + stream.readline(limits.LINE_BYTES)
+    # Labels are no prose, so the library is given next to nothing to score.
+    found = from_bytes(sample, 1, 1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if found is None:
+        raise _not_text(source)
+    if found.encoding == "cp1252":
+        request.note(
+            f"Took {source.file_name} to be in Windows-1252. If its letters come out wrong, name "
+            "the code page, as in encoding='cp1250' (--encoding)."
         )
-    return min(fitting, key=_ENCODINGS.index)
+    return request.encodings.setdefault(source.where, found.encoding)
+
+
+@contextmanager
+def open_text(source: Source, request: Request) -> Iterator[io.TextIOWrapper]:
+    """The text with its line ends as they are."""
+    encoding = encoding_of(source, request)
+    request.files_read.add(source.file_name)
+    try:
+        with source.open(limits.STREAMED_BYTES) as stream:
+            yield io.TextIOWrapper(stream, encoding, newline="")
+    except UnicodeError:
+        raise _not_text(source) from None
+
+
+def whole_text(source: Source, request: Request, unit: str = "bytes") -> str:
+    with open_text(source, request) as stream:
+        blocks = []
+        while block := stream.read(min(2**24, limits.WHOLE_BYTES)):
+            blocks.append(block)
+            limits.within(sum(map(len, blocks)), limits.WHOLE_BYTES, unit, source.where)
+    return _checked("".join(blocks), source)
+
+
+def head(source: Source, request: Request) -> str:
+    """The first lines, enough to tell the format by."""
+    if source.where not in request.heads:
+        with open_text(source, request) as stream:
+            start = stream.read(HEAD_LETTERS)
+            # A matrix is told by its first rows, however long they are.
+            lines = [stream.readline(limits.LINE_BYTES + 1) for _ in range(3)]
+        limits.within(max(map(len, lines)), limits.LINE_BYTES, "bytes in one line", source.where)
+        request.heads = {source.where: _checked("".join([start, *lines]), source)}
+    return request.heads[source.where]
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    """The whole text of a small file at a path or URL, with line feeds as its line ends."""
+    with ExitStack() as resources:
+        return "\n".join(lines_of(whole_text(Source.at(path, resources), Request({}))))
+
+
+def lines_of(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def _checked(text: str, source: Source) -> str:
+    if "\0" in text:
+        raise _not_text(source)
+    return text.replace("\ufeff", "")
+
+
+def _not_text(source: Source) -> InputError:
+    return InputError(
+        f"{source} is not text in the encoding taken, nor a network in a format that daskmux "
+        "reads. If it is text, name its encoding, as in encoding='cp1252' (--encoding)."
+    )

@@ -20,6 +20,15 @@ def edges(net):
     return found
 
 
+def between(net):
+    """The weight of each edge between layers, by (source, its layer, target, its layer)."""
+    return {tuple(row[:4]): row[4] for row in net.interlayer.itertuples(index=False)}
+
+
+def size(net):
+    return len(net.layers), len(net.nodes), len(net.weight)
+
+
 def content(net):
     return set(net.nodes), dict(zip(net.layers, net.directed, strict=True)), edges(net)
 

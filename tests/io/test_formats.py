@@ -5,7 +5,7 @@ import xarray as xr
 from scipy import io, sparse
 
 import daskmux as dm
-from tests.io.reference import edges
+from tests.io.reference import between, edges
 
 
 def test_layer_files_by_list_configuration_or_folder(save):
@@ -80,8 +80,8 @@ def test_multinet_with_edges_between_layers(save):
     path = save(
         "#TYPE\nmultilayer\n#LAYERS\nx,x,DIRECTED\nx,y,UNDIRECTED\n#EDGES\nb,x,a,x\na,x,a,y\n"
     )
-    with pytest.raises(dm.InputError, match="line 8: this edge joins two different layers"):
-        dm.read(path)
+    net = dm.read(path)
+    assert (between(net), net.interlayer_edges.directed) == ({("a", "x", "a", "y"): 1}, False)
     assert edges(dm.read(path, interlayer="drop")) == {("x", "b", "a"): 1}
 
 
@@ -95,7 +95,8 @@ def test_multinet_with_edges_between_layers(save):
 def test_infomap(save, links):
     path = save('*Vertices 3\n1 "New York" 0.3\n2 b\n3 "c"\n' + links, "net.net")
     with pytest.raises(dm.InputError, match="line 9: this edge joins two different layers"):
-        dm.read(path)
+        dm.read(path, interlayer="error")
+    assert between(dm.read(path)) == {("New York", 1, "New York", 2): 9}
     net = dm.read(path, interlayer="drop")
     assert net.nodes == ("New York", "b", "c")
     assert edges(net) == {(1, "New York", "b"): 0.5, (2, "b", "New York"): 1}

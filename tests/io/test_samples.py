@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import daskmux as dm
-from tests.io.reference import edges
+from tests.io.reference import between, edges
 
 # Nodes, layers and rows, as each set's description states them.
 PUBLISHED = {
@@ -67,20 +67,64 @@ def test_star_wars(data):
     assert edges(dm.read(folder)) == expected
 
 
-@pytest.mark.parametrize("name", ["multiplex6", "interdependent6"])
-def test_muxviz_examples_with_edges_between_layers(data, name):
-    folder = data / "formats/muxviz/data" / name
-    with pytest.raises(dm.InputError, match="joins two different layers"):
-        dm.read(folder)
-    expected = Counter()
-    for source, layer, target, other, weight in plain_rows(folder / f"{name}.edges"):
-        expected[f"L{layer}", f"n{source}", f"n{target}"] += float(weight) * (layer == other)
-    assert edges(dm.read(folder, interlayer="drop")) == +expected
+def plain_multilayer(data, name):
+    """The path, and each edge's weight by (source, its layer, target, its layer)."""
+    rows = Counter()
+    if name.endswith("6"):
+        path = data / "formats/muxviz/data" / name
+        for source, layer, target, other, weight in plain_rows(path / f"{name}.edges"):
+            rows[f"n{source}", f"L{layer}", f"n{target}", f"L{other}"] += float(weight)
+        return path, +rows
+    path = data / "formats/infomap" / name
+    for layer, source, other, target, weight in (r for r in plain_rows(path) if len(r) == 5):
+        if layer.isdigit():
+            rows[" ijklm"[int(source)], int(layer), " ijklm"[int(target)], int(other)] += float(
+                weight
+            )
+    return path, rows
 
 
-def test_other_true_refusals(data):
-    with pytest.raises(dm.InputError, match="line 26: this edge joins two different layers"):
-        dm.read(data / "formats/infomap/multilayer.net")
+@pytest.mark.parametrize("name", ["multiplex6", "interdependent6", "multilayer.net"])
+def test_examples_with_edges_between_layers(data, name, tmp_path):
+    path, rows = plain_multilayer(data, name)
+    net = dm.read(path)
+    within = {
+        (layer, a, b): weight for (a, layer, b, other), weight in rows.items() if layer == other
+    }
+    assert edges(net) == within == edges(dm.read(path, interlayer="drop"))
+    assert between(net) == {key: weight for key, weight in rows.items() if key[1] != key[3]} != {}
+    for copy in ("a.edges", "b_config.txt", "c.net", "d.mpx", "e.graphml"):
+        dm.write(net, tmp_path / copy)
+        assert dm.read(tmp_path / copy) == net
+
+
+def test_coordinates(data):
+    london = data / "london"
+    stations = {
+        r[1]: [float(r[2]), float(r[3])]
+        for r in plain_rows(london / "london_transport_nodes.txt")[1:]
+    }
+    raw = dm.read(
+        london / "london_transport_raw.edges", node_data=london / "london_transport_nodes.txt"
+    )
+    for net in (dm.read(london), raw):
+        assert list(net.node_data) == ["nodeLat", "nodeLong"]
+        assert net.node_data.values.tolist() == [stations[node] for node in net.nodes]
+    italy = dm.read(data / "italy/edges.csv", node_data=data / "italy/places.csv")
+    places = pd.read_csv(data / "italy/places.csv", index_col="node")
+    assert np.allclose(italy.node_data, places.loc[list(italy.nodes)], rtol=1e-15)
+    assert dm.read(data / "formats/multinet/florentine.mpx").node_data.WEALTH["Medici"] == 103
+
+
+def test_the_school_in_windows_of_twenty_minutes(data):
+    path = data / "school/contacts.tsv.gz"
+    net, rows = dm.read(path, window=1200, directed=False), pd.read_csv(path, sep="\t")
+    pairs = np.sort(rows[["id1", "id2"]], axis=1).T.tolist()
+    assert edges(net) == Counter(zip(rows.Time // 1200 * 1200, *pairs, strict=True))
+    assert net.layers == tuple(range(31_200, rows.Time.max() + 1, 1200))
+
+
+def test_names_without_edges_are_refused(data):
     with pytest.raises(dm.InputError, match=r"no edges\.csv"):
         dm.read(data / "formats/netzschleuder/fao_trade")
 

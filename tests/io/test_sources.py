@@ -66,7 +66,7 @@ def test_any_fsspec_url(tmp_path):
 
 
 def test_a_path_is_no_pattern(save):
-    assert edges(dm.read(str(save("1 1 2\n", "a [1]*?::b/n.edges")))) == {(1, 1, 2): 1}
+    assert edges(dm.read(str(save("1 1 2 1\n", "a [1]*?::b/n.edges")))) == {(1, 1, 2): 1}
 
 
 @pytest.fixture
@@ -128,7 +128,7 @@ def test_how_a_url_is_shown(url, expected):
 @pytest.mark.parametrize("url", ["memory://out/n.csv?token=SECRET", "memory://ann:SECRET@out"])
 def test_a_url_that_names_no_file_is_refused_without_its_secrets(save, url):
     with pytest.raises(dm.InputError, match="not the name of a file") as caught:
-        dm.write(dm.read(save("1 1 2\n")), url)
+        dm.write(dm.read(save("1 2\n")), url)
     assert "SECRET" not in str(caught.value)
 
 
@@ -155,7 +155,7 @@ def test_limits(save, tmp_path, monkeypatch):
 
 
 def test_a_small_edge_list_needs_few_libraries(save):
-    script = f"import sys, daskmux; daskmux.read({str(save('1 1 2'))!r}); print(*sys.modules)"
+    script = f"import sys, daskmux; daskmux.read({str(save('1 2'))!r}); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "pyarrow" in loaded
     assert not loaded & {"numba", "scipy", "dask", "xarray", "zarr", "networkx", "openpyxl"}

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import daskmux as dm
-from daskmux.io import text
+from daskmux.io import delimited
 from tests.io.reference import edges
 
 HEADER = ["layer", "source", "target", "weight"]
@@ -105,10 +105,7 @@ def test_cells_keep_their_types():
         ("1 2 3 1\n1 2 3 2\n1 3 4 0\n", {(1, 2, 3): 3}),
         ("My network of 2010\n1 2 3\n#1 3 4\n1 2 4\n", {(1, 2, 3): 1, (1, 2, 4): 1}),
         ("layerID nodeID nodeID weight\n1 3 2 4\n", {(1, 3, 2): 4}),
-        ("a b\nb c\n", {("net", "a", "b"): 1, ("net", "b", "c"): 1}),
-        ("a b 2\nb c 3\n", {("net", "a", "b"): 2, ("net", "b", "c"): 3}),
-        ("1 2 0.5\n2 3 2\n", {("net", 1, 2): 0.5, ("net", 2, 3): 2}),
-        ("1 2 1\n2 3 1\n3 4 1\n", {("net", 1, 2): 1, ("net", 2, 3): 1, ("net", 3, 4): 1}),
+        ("a b\nb c\n", {("multiplex", "a", "b"): 1, ("multiplex", "b", "c"): 1}),
         ("4 1 5 1 2\n5 2 6 2 3\n", {(1, 4, 5): 2, (2, 5, 6): 3}),
         (
             'layer,source,target\nx,5" disk,b\nx,b,c\n',
@@ -117,11 +114,11 @@ def test_cells_keep_their_types():
     ],
 )
 def test_what_the_columns_and_ids_mean(save, content, expected):
-    assert edges(dm.read(save(content, "net.txt"))) == expected
+    assert edges(dm.read(save(content, "multiplex.txt"))) == expected
 
 
 def test_numbers_ascend_and_text_stands_as_first_seen(save):
-    net = dm.read(save("9 30 4\n2 100 30\n"))
+    net = dm.read(save("9 30 4\n2 100 30\n"), format="edges")
     assert (net.layers, net.nodes) == ((2, 9), (4, 30, 100))
 
 
@@ -158,14 +155,8 @@ def test_gephi_gives_direction_in_its_type_column(save):
             {("x", "a", "b"): 5},
         ),
         (
-            "a,b,x\nb,c,x\nc,a,y\n",
-            "first two columns share labels",
-            {"columns": "source,target,layer"},
-            {("x", "a", "b"): 1, ("x", "b", "c"): 1, ("y", "c", "a"): 1},
-        ),
-        (
             "1 2 7\n2 3 9\n3 4 8\n4 5 9\n5 1 7\n",
-            "or 'source target weight'",
+            "source,target,weight.: 1 layer, 5 nodes, 5 edges",
             {"format": "layer"},
             {("net", k, k % 5 + 1): w for k, w in enumerate([7, 9, 8, 9, 7], 1)},
         ),
@@ -194,23 +185,17 @@ def test_gephi_gives_direction_in_its_type_column(save):
             {("net", "b", "\u00e9"): 1, ("net", "b", "e\u0301"): 1},
         ),
         (
-            "1 1 2 2\n1 2 3 -4\n",
-            "line 2: the weight -4 is negative",
+            "layer from to w\n1 1 2 2\n1 2 3 -4\n",
+            "line 3: the weight -4 is negative",
             {"negative": "drop"},
             {(1, 1, 2): 2},
         ),
-        ("1 2 3 -4\n", "--negative abs", {"negative": "abs"}, {(1, 2, 3): 4}),
+        ("from to w\n2 3 -4\n", "--negative abs", {"negative": "abs"}, {("net", 2, 3): 4}),
         (
-            "1 1 2 1 5\n1 1 1 2 5\n",
-            "line 2: this edge joins two",
-            {"interlayer": "drop"},
-            {(1, 1, 2): 5},
-        ),
-        (
-            "node1,layer1,node2,layer2\na,x,a,y\na,x,b,x\n",
-            "line 2: this edge joins two",
-            {"interlayer": "drop"},
-            {("x", "a", "b"): 1},
+            "from,to,w\n2,3,\n3,4,1\n",
+            "line 2: the weight is missing",
+            {"missing": "drop"},
+            {("net", 3, 4): 1},
         ),
     ],
 )
@@ -245,8 +230,8 @@ def test_what_is_in_doubt_is_refused_until_an_option_settles_it(
     ],
 )
 def test_bad_rows_are_named(save, content, message):
-    with pytest.raises(dm.InputError, match=rf"net\.csv.*{message}"):
-        dm.read(save(content))
+    with pytest.raises(dm.InputError, match=rf"multiplex\.csv.*{message}"):
+        dm.read(save(content, "multiplex.csv"))
 
 
 def test_all_that_is_left_out_is_logged(save, caplog):
@@ -275,8 +260,8 @@ def test_blocks_may_end_anywhere(save, monkeypatch, encoding):
     rows = [("1", str(k), str(k + 1)) for k in range(60)]
     rows += [("1", f'é "{k}"\n\n# è\nb', f"00{k}") for k in range(60)]
     content = pd.DataFrame(rows, columns=HEADER[:3]).to_csv(index=False)
-    for size in range(40, 56, 4):
-        monkeypatch.setattr(text, "BLOCK_BYTES", size)
+    for size in range(64, 80, 4):
+        monkeypatch.setattr(delimited, "BLOCK_BYTES", size)
         assert edges(dm.read(save(content, encoding=encoding))) == {(1, *r[1:]): 1 for r in rows}
     with pytest.raises(dm.InputError, match="line 302: '1,2' has 2"):
         dm.read(save(content + "1,2\n", encoding=encoding))
@@ -296,5 +281,5 @@ def test_label_files(save, caplog):
     with pytest.raises(dm.InputError, match=r"line 2: the node 0 is not in city_nodes\.txt"):
         dm.read(save("1 1 2\n1 0 1\n", path.name))
     save(nodes + "1 Paris 0\n", "city_nodes.txt")
-    with pytest.raises(dm.InputError, match=r"city_nodes\.txt, line 3: this id has another label"):
+    with pytest.raises(dm.InputError, match=r"city_nodes\.txt, line 7: this id has another label"):
         dm.read(path)

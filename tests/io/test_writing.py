@@ -14,7 +14,7 @@ from daskmux.io import table_writers
 from daskmux.io.outputs import new_file
 from tests.io.reference import awkward_network, content, edges
 
-ORDERED = ["n.edges", "n_multiplex.edges.gz", "n_config.txt", "n.mpx", "n.graphml"]
+ORDERED = ["n.edges", "n_multiplex.edges.gz", "n_config.txt", "n.mpx", "n.graphml", "file_list"]
 TABLES = ["n.csv", "n.tsv.xz", "n.parquet", "n.xlsx"]
 NUMBERED = dm.Multiplex.from_edges(
     [0, 1], [0, 1], [1, 2], nodes=[-5, 0, 2**53 + 1, 2**62], layers=[3, 7]
@@ -36,13 +36,13 @@ LABELS = st.lists(
 )
 
 
-@pytest.mark.parametrize("name", ["n.edges", "n.mpx", "n.csv", "n.tsv"])
-@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@pytest.mark.parametrize("name", ["n.edges", "n.mpx", "n.csv", "n.tsv", "n_config.txt"])
+@settings(derandomize=True, max_examples=25, deadline=None, database=None)
 @given(nodes=LABELS, layers=LABELS)
 def test_any_label_comes_back_exactly(tmp_path_factory, name, nodes, layers):
     labels = {"nodes": [*nodes, "last"], "layers": [*layers, "last"]}
     net = dm.Multiplex.from_edges([0, 1, 2, 3], [0, 1, 2, 3], [1, 2, 3, 0], [1, 2, 3, 4], **labels)
-    dm.write(net, path := tmp_path_factory.getbasetemp() / name, overwrite=True)
+    dm.write(net, path := tmp_path_factory.mktemp("labels") / name, overwrite=True)
     assert content(dm.read(path, exact_labels=True)) == content(net)
 
 

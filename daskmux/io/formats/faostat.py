@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from daskmux.errors import InputError
-from daskmux.io.assembly import Edges, Names, assemble
+from daskmux.io.assembly import Edges
+from daskmux.io.dialects import file_sheet
+from daskmux.io.format import Format
 from daskmux.io.headers import plain
+from daskmux.io.numerals import numbers
+from daskmux.io.raw_tables import Column, RawTable, Sheet, as_labels, flags, is_empty, require_cells
 from daskmux.io.request import Request
-from daskmux.io.table import Column, Sheet, Table, flags, is_empty, numbers, require_cells
-from daskmux.network import Multiplex
 from daskmux.network.labels import counted, listed
 
 _REPORTER, _PARTNER, _ITEM, _ITEM_CODE, _VALUE, _ELEMENT, _UNIT, _YEAR = range(8)
@@ -36,7 +38,7 @@ def is_faostat(header: Sequence[str]) -> bool:
     return {"reportercountries", "partnercountries"} <= set(map(plain, header))
 
 
-def read_faostat(sheet: Sheet, request: Request) -> Multiplex:
+def read_faostat(sheet: Sheet, request: Request) -> Edges:
     request.format = "faostat"
     header = [plain(name) for name in sheet.header]
     years = [name[1:] for name in header if re.fullmatch(r"y\d{4}", name)]
@@ -52,6 +54,7 @@ def read_faostat(sheet: Sheet, request: Request) -> Multiplex:
     table = _chosen_rows(sheet, [header.index(name) for name in wanted], years, request)
     blank = is_empty(table.columns[_VALUE])
     if blank.any():
+        request.drop(blank.sum(), "rows without a value")
         request.note(f"Left out {counted(int(blank.sum()), 'row')} without a value.")
     table = _without_aggregates(table.filter(~blank), _GROUP_CODES.get(code), request)
     ends = [require_cells(table, side, "country") for side in (_REPORTER, _PARTNER)]
@@ -62,12 +65,11 @@ def read_faostat(sheet: Sheet, request: Request) -> Multiplex:
     weight = sheet.header[header.index(value)]
     request.columns = {"layer": "Item", "source": names[0], "target": names[1], "weight": weight}
     items = require_cells(table, _ITEM, "item")
-    edges = Edges(items, *ends, numbers(table, _VALUE, request), table.place)  # type: ignore[call-arg]
-    labels = {item: item for item in items.unique().to_pylist()}
-    return assemble(edges, request, None, Names(labels, "the items", dict.fromkeys(labels, True)))
+    weights = numbers(table, _VALUE, request)
+    return Edges(items, ends[0], ends[1], weights, table.place, directed=True)
 
 
-def _chosen_rows(sheet: Sheet, keep: list[int], years: list[str], request: Request) -> Table:
+def _chosen_rows(sheet: Sheet, keep: list[int], years: list[str], request: Request) -> RawTable:
     """The rows of one year, element and unit. A bulk file never stands in memory whole."""
     chosen = {name: request.option(name) for name in _CHOICES}
     found: dict[str, dict[str, None]] = {name: {} for name in _CHOICES}
@@ -76,7 +78,10 @@ def _chosen_rows(sheet: Sheet, keep: list[int], years: list[str], request: Reque
     parts, n_rows = [], 0
     for table in sheet.batches(keep):
         n_rows += len(table)
-        texts = [c if k == _VALUE else c.cast(pa.string()) for k, c in enumerate(table.columns)]
+        texts = [
+            c if k == _VALUE else as_labels(c).cast(pa.string())
+            for k, c in enumerate(table.columns)
+        ]
         table = replace(table, columns=texts)
         for name, position in _CHOICES.items():
             if position == len(texts):
@@ -91,13 +96,16 @@ def _chosen_rows(sheet: Sheet, keep: list[int], years: list[str], request: Reque
         if all(chosen[name] is not None or len(found[name]) < 2 for name in _CHOICES):
             parts.append(table)
     _refuse_open_choices(sheet.where, chosen, found, units_by_element)
-    table = Table.joined(parts)
+    if not parts:
+        raise InputError(f"{sheet.where} holds no edges.")
+    table = RawTable.joined(parts)
+    request.drop(n_rows - len(table), "rows of other years, elements or units")
     taken = [(_meant(chosen[name], list(v)) or list(v) or ["none"])[0] for name, v in found.items()]
     request.note(f"Took {len(table):,} of {counted(n_rows, 'row')}: {', '.join(taken)}.")
     return table
 
 
-def _collect_units(table: Table, units: dict[str, dict[str, None]]) -> None:
+def _collect_units(table: RawTable, units: dict[str, dict[str, None]]) -> None:
     pairs = pc.binary_join_element_wise(table.columns[_ELEMENT], table.columns[_UNIT], "\0")
     for element, unit in (pair.split("\0") for pair in pairs.unique().to_pylist()):
         units.setdefault(element, {})[unit] = None
@@ -125,7 +133,7 @@ def _refuse_open_choices(
                 problems.append(f"{choices}; there is no {chosen[name]!r}")
         elif chosen[name] is None and len(values) > 1:
             settled = name == "unit" and max(map(len, units_by_element.values()), default=0) == 1
-            problems.append(choices + " (the element settles it)" * settled)
+            problems.append(f"{choices} (the element settles it)" if settled else choices)
     if problems:
         raise InputError(
             f"{where}: figures of different years, elements or units must not be added up. Choose "
@@ -133,7 +141,7 @@ def _refuse_open_choices(
         )
 
 
-def _without_aggregates(table: Table, code_prefix: str | None, request: Request) -> Table:
+def _without_aggregates(table: RawTable, code_prefix: str | None, request: Request) -> RawTable:
     """Leave out the rows that add up other rows."""
     ends = [table.columns[_REPORTER], table.columns[_PARTNER]]
     areas = sorted({area for column in ends for area in column.unique().drop_null().to_pylist()})
@@ -151,8 +159,17 @@ def _without_aggregates(table: Table, code_prefix: str | None, request: Request)
         item_groups += coded.unique().to_pylist()
     total = _among(ends[0], groups) | _among(ends[1], groups) | _among(items, item_groups)
     if total.any():
+        request.drop(total.sum(), "rows of totals")
         request.note(
             f"Left out {counted(int(total.sum()), 'row')} of totals and aggregates: "
             f"{listed(dict.fromkeys(groups + item_groups), 30)}."
         )
     return table.filter(~total)
+
+
+# Any table is taken for FAOSTAT's by its header, so no file needs to be recognised here.
+FORMAT = Format(
+    "faostat",
+    lambda source, request: read_faostat(file_sheet(source, request), request),
+    options=tuple(_CHOICES),
+)

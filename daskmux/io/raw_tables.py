@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -12,42 +13,39 @@ import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from daskmux.errors import InputError
-from daskmux.io.request import Request
 from daskmux.network.threads import for_each
 
 Column = Any
 """A pyarrow ChunkedArray."""
 
-Lines = NDArray[Any] | range
-"""The line or row of the file that each row came from."""
-
-_GROUPED = r"^[+-]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?$"
-_GAPS = "[ '’\u00a0\u202f]"
+RowNumbers = NDArray[Any] | range
 
 
 @dataclass(frozen=True)
-class Table:
+class RawTable:
     where: str
     header: Sequence[str]
     """Empty if the columns have no names."""
     columns: Sequence[Column]
-    lines: Lines
+    rows: RowNumbers
+    locate: Callable[[int], str] = "row {}".format
+    """Says where in the file the row of this number stands."""
     delimiter: str = ""
     """Empty unless the cells come from a text file, where they have no type."""
 
     def __len__(self) -> int:
-        return len(self.lines)
+        return len(self.rows)
 
     def place(self, row: int) -> str:
-        return f"{self.where}, {'line' if self.delimiter else 'row'} {self.lines[row]}"
+        return f"{self.where}, {self.locate(int(self.rows[row]))}"
 
-    def filter(self, keep: NDArray[np.bool_]) -> "Table":
+    def filter(self, keep: NDArray[np.bool_]) -> "RawTable":
         if keep.all():
             return self
-        mask, lines = pa.array(keep), _listed(self.lines)[keep]
-        return replace(self, columns=[c.filter(mask) for c in self.columns], lines=lines)
+        mask, rows = pa.array(keep), _as_array(self.rows)[keep]
+        return replace(self, columns=[c.filter(mask) for c in self.columns], rows=rows)
 
-    def without_blank_rows(self) -> "Table":
+    def without_blank_rows(self) -> "RawTable":
         blank = np.ones(len(self), bool)
         for column in self.columns:
             if not (blank := blank & is_empty(column)).any():
@@ -55,23 +53,24 @@ class Table:
         return self.filter(~blank)
 
     @staticmethod
-    def joined(parts: Sequence["Table"]) -> "Table":
+    def of_lines(where: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> "RawTable":
+        """A table of text from rows that each hold their line's number, and then their cells."""
+        lines, *columns = zip(*rows, strict=True) if rows else [()] * (len(header) + 1)
+        cells = [text_column(column) for column in columns]
+        return RawTable(where, header, cells, np.array(lines, int), "line {}".format, " ")
+
+    @staticmethod
+    def joined(parts: Sequence["RawTable"]) -> "RawTable":
         columns = [join(same) for same in zip(*(part.columns for part in parts), strict=True)]
-        spans = [part.lines for part in parts if isinstance(part.lines, range)]
+        spans = [part.rows for part in parts if isinstance(part.rows, range)]
         if len(spans) == len(parts) and sum(map(len, spans)) == spans[-1].stop - spans[0].start:
-            return replace(parts[0], columns=columns, lines=range(spans[0].start, spans[-1].stop))
-        lines = np.concatenate([_listed(part.lines) for part in parts])
-        return replace(parts[0], columns=columns, lines=lines)
+            return replace(parts[0], columns=columns, rows=range(spans[0].start, spans[-1].stop))
+        rows = np.concatenate([_as_array(part.rows) for part in parts])
+        return replace(parts[0], columns=columns, rows=rows)
 
 
-def _listed(lines: Lines) -> NDArray[Any]:
-    return (
-        np.arange(lines.start, lines.stop, dtype=np.uint32) if isinstance(lines, range) else lines
-    )
-
-
-def shifted(lines: Lines, by: int) -> Lines:
-    return range(lines.start + by, lines.stop + by) if isinstance(lines, range) else lines + by
+def _as_array(rows: RowNumbers) -> NDArray[Any]:
+    return np.arange(rows.start, rows.stop, dtype=np.uint32) if isinstance(rows, range) else rows
 
 
 class Sheet(NamedTuple):
@@ -79,12 +78,17 @@ class Sheet(NamedTuple):
 
     where: str
     header: Sequence[str]
-    batches: Callable[[Sequence[int] | None], Iterable[Table]]
+    batches: Callable[[Sequence[int] | None], Iterable[RawTable]]
     """Gives the rows a part at a time, with the columns at these positions or with all."""
 
+    def whole(self) -> RawTable:
+        """All the rows."""
+        parts = list(self.batches(None))
+        return RawTable.joined(parts) if parts else RawTable(self.where, self.header, (), range(0))
+
     @staticmethod
-    def of(table: Table) -> "Sheet":
-        def batches(keep: Sequence[int] | None) -> list[Table]:
+    def of(table: RawTable) -> "Sheet":
+        def batches(keep: Sequence[int] | None) -> list[RawTable]:
             return [
                 table if keep is None else replace(table, columns=[table.columns[k] for k in keep])
             ]
@@ -167,61 +171,38 @@ def is_empty(column: Column) -> NDArray[np.bool_]:
     return flags(np.asarray(pc.binary_length(column)) == 0)
 
 
-def require_cells(table: Table, position: int, role: str) -> Column:
+def require_cells(table: RawTable, position: int, role: str) -> Column:
     column = table.columns[position]
     if (column.null_count or is_text(column)) and (empty := is_empty(column)).any():
         raise InputError(f"{table.place(int(empty.argmax()))}: the {role} is missing.")
     return column
 
 
-def numbers(table: Table, position: int, request: Request) -> NDArray[np.float64]:
-    """A column of weights, with decimal points or commas and with or without thousands marks."""
-    column = require_cells(table, position, "weight")
-    if not is_text(column):
-        return mapped(column, np.asarray, np.float64)
-    if request.option("decimal") is None and table.delimiter != ";":
-        try:
-            return mapped(column, lambda chunk: chunk.cast(pa.float64()), np.float64)
-        except pa.ArrowInvalid:
-            pass
-    encoded = column.combine_chunks().dictionary_encode()
-    rows = np.asarray(encoded.indices)
-    cells = pc.replace_substring(pc.utf8_trim_whitespace(encoded.dictionary), "−", "-")
-
-    def complaint(cell: int) -> str:
-        row = int((rows == cell).argmax())
-        return f"{table.place(row)}: the weight {column[row].as_py()[:40]!r}"
-
-    mark = request.option("decimal") or _decimal_mark(cells, table.delimiter, complaint)
-    grouping = f"(?:[{'.' if mark == ',' else ','}]|{_GAPS})"
-    if pc.any(pc.match_substring_regex(cells, grouping)).as_py():
-        grouped = pc.match_substring_regex(cells, _GROUPED % (grouping, f"[{mark}]"))
-        cells = pc.if_else(grouped, pc.replace_substring_regex(cells, grouping, ""), cells)
-    number = rf"(?i)^[+-]?((\d+[{mark}]?\d*|[{mark}]\d+)(e[+-]?\d+)?|nan|inf|infinity)$"
-    if not (valid := flags(pc.match_substring_regex(cells, number))).all():
-        raise InputError(f"{complaint(int(valid.argmin()))} is not a number.")
-    values: NDArray[np.float64] = np.asarray(pc.replace_substring(cells, ",", ".").cast("float64"))
-    return values.take(rows)
+def as_labels(column: Column) -> Column:
+    """A column as text or whole numbers. Whole floats are ids that a blank cell has retyped."""
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if is_dated(column):
+        dates = column.combine_chunks().dictionary_encode()
+        return text_column(date_labels(as_datetimes(dates.dictionary))).take(dates.indices)
+    if is_text(column) or pa.types.is_signed_integer(column.type):
+        return column
+    if not pa.types.is_boolean(column.type):
+        with suppress(pa.ArrowInvalid):
+            return column.cast(pa.int64())
+    return column.cast(pa.string())
 
 
-def _decimal_mark(cells: Any, delimiter: str, complaint: Any) -> str:
-    """Tell the decimal mark by the cells that can be read in only one way."""
-    for mark, other in (".,", ",."):
-        marked = pc.match_substring(cells, mark)
-        if not pc.any(marked).as_py():
-            continue
-        thousands = pc.match_substring_regex(cells, _GROUPED % (f"[{mark}]", f"[{other}]"))
-        if pc.any(pc.and_not(marked, thousands)).as_py():
-            return mark
-    if pc.any(pc.match_substring_regex(cells, r",.*,")).as_py():
-        return "."
-    if pc.any(pc.match_substring_regex(cells, r"\..*\.")).as_py():
-        return ","
-    # Files with semicolons come from where the comma is the decimal mark.
-    usual, unusual = ",." if delimiter == ";" else ".,"
-    if (doubtful := flags(pc.match_substring(cells, unusual))).any():
-        raise InputError(
-            f"{complaint(int(doubtful.argmax()))} may hold a decimal mark or a thousands mark. "
-            "Name the decimal mark with decimal='.' or decimal=',' (--decimal)."
-        )
-    return usual
+def is_dated(column: Column) -> bool:
+    return bool(pa.types.is_timestamp(column.type) or pa.types.is_date(column.type))
+
+
+def as_datetimes(column: Column) -> NDArray[np.datetime64]:
+    """Dates or times in microseconds. Those with a time zone are given in UTC."""
+    return np.asarray(column.cast(pa.timestamp("us"), safe=False))
+
+
+def date_labels(dates: NDArray[np.datetime64]) -> list[str]:
+    """ISO dates, with the time of day as precise as is needed."""
+    exact = (dates.astype(f"M8[{unit}]") for unit in ("D", "m", "s", "ms"))
+    return list(map(str, next((cut for cut in exact if (cut == dates).all()), dates)))

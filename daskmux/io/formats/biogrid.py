@@ -10,12 +10,14 @@ import pyarrow.compute as pc
 
 from daskmux.errors import InputError, one_of
 from daskmux.io import text
+from daskmux.io.assembly import Edges
 from daskmux.io.codes import encode
-from daskmux.io.delimited import Layout
+from daskmux.io.delimited import Dialect, split_rows, text_sheet
+from daskmux.io.format import Format
 from daskmux.io.headers import plain
+from daskmux.io.raw_tables import RawTable, Sheet, as_labels, flags, require_cells, text_column
 from daskmux.io.request import Request
-from daskmux.io.table import Sheet, Table, flags, require_cells
-from daskmux.network import Multiplex
+from daskmux.io.sources import Source
 from daskmux.network.labels import counted, listed
 
 _SYSTEMS_BY_TYPE = {
@@ -52,19 +54,25 @@ def is_biogrid(header: Sequence[str]) -> bool:
     return bool({"biogrididinteractora", "altidsinteractora"} & set(map(plain, header)))
 
 
-def biogrid_layout(head: Sequence[str]) -> Layout | None:
-    for position, line in enumerate(head[:20]):
+def _dialect(source: Source, request: Request) -> Dialect | None:
+    for position, line in enumerate(text.lines_of(text.head(source, request))[:20]):
         if "interactora" in plain(line):
             delimiter = max("\t;,", key=line.count)
-            header = text.cells_of(line.strip("\r\n"), delimiter)
+            header = split_rows(line, delimiter, source)[0].cells
             # As published, its free text holds quotes that mean nothing.
             quoted = delimiter != "\t" or line.startswith('"')
             if is_biogrid(header):
-                return Layout(delimiter, len(header), position + 1, header, quoted, numeric=True)
+                return Dialect(delimiter, len(header), position + 1, header, quoted, numeric=True)
     return None
 
 
-def read_biogrid(sheet: Sheet, request: Request) -> Multiplex:
+def _read(source: Source, request: Request) -> Edges:
+    if (dialect := _dialect(source, request)) is None:
+        raise InputError(f"{source} lacks the header of BioGRID's tab2, tab3 and MITAB files.")
+    return read_biogrid(text_sheet(source, dialect, request), request)
+
+
+def read_biogrid(sheet: Sheet, request: Request) -> Edges:
     request.format = "biogrid"
     by = one_of("layers_by", request.option("layers_by", "type"), ("type", "system"))
     header = [plain(name) for name in sheet.header]
@@ -74,17 +82,17 @@ def read_biogrid(sheet: Sheet, request: Request) -> Multiplex:
     organisms: dict[str, str] = {}
     parts, n_rows = [], 0
     for table in sheet.batches(keep + names):
-        table = replace(table, columns=[column.cast(pa.string()) for column in table.columns])
+        table = replace(table, columns=[as_labels(c).cast(pa.string()) for c in table.columns])
         table = _from_mitab(table, by) if mitab else table
         organisms |= _organisms(table)
         n_rows += len(table)
         parts.append(replace(table, columns=table.columns[: _SYSTEM + 1]))
     if not n_rows:
         raise InputError(f"{sheet.where} holds no edges.")
-    table = _of_organism(Table.joined(parts), organisms, request)
+    table = _of_organism(RawTable.joined(parts), organisms, request)
     shown = [sheet.header[k] for k in (keep[5 if mitab and by == "type" else _SYSTEM], *keep[:2])]
     request.columns = dict(zip(("layer", "source", "target"), shown, strict=True))
-    return _network(table, by, request)
+    return _edges(table, by, request)
 
 
 def _position(pattern: str, header: list[str], where: str) -> int:
@@ -96,7 +104,7 @@ def _position(pattern: str, header: list[str], where: str) -> int:
     )
 
 
-def _from_mitab(table: Table, by: str) -> Table:
+def _from_mitab(table: RawTable, by: str) -> RawTable:
     """Pick the ids and terms out of MITAB's cells, into the columns that the tab files have."""
 
     def part(cells: object, pattern: str, what: str) -> object:
@@ -116,7 +124,7 @@ def _from_mitab(table: Table, by: str) -> Table:
     return replace(table, columns=columns)
 
 
-def _organisms(table: Table) -> dict[str, str]:
+def _organisms(table: RawTable) -> dict[str, str]:
     """Each taxonomy id's name, where the file has names."""
     names: dict[str, str] = {}
     for side in (0, 1):
@@ -129,7 +137,7 @@ def _organisms(table: Table) -> dict[str, str]:
     return names
 
 
-def _of_organism(table: Table, organisms: dict[str, str], request: Request) -> Table:
+def _of_organism(table: RawTable, organisms: dict[str, str], request: Request) -> RawTable:
     choices = listed(
         (id_ if name == id_ else f"{id_} {name}" for id_, name in organisms.items()), 12
     )
@@ -148,30 +156,22 @@ def _of_organism(table: Table, organisms: dict[str, str], request: Request) -> T
     kept = table.filter(within[0] & within[1])
     if not len(kept):
         raise InputError(f"{table.where} has no interaction between two genes of {wanted!r}.")
+    request.drop(len(table) - len(kept), "rows of other organisms")
     request.note(
         f"Left out {counted(len(table) - len(kept), 'row')} with a gene of another organism."
     )
     return kept
 
 
-def _network(table: Table, by: str, request: Request) -> Multiplex:
+def _edges(table: RawTable, by: str, request: Request) -> Edges:
     systems, (system,) = encode([require_cells(table, _SYSTEM, "experimental system")], True)
     for side in (_A, _B):
         if not (digits := flags(pc.ascii_is_decimal(table.columns[side]).fill_null(False))).all():
             raise InputError(f"{table.place(int(digits.argmin()))}: a BioGRID id is not a number.")
-    nodes, ends = encode([table.columns[_A], table.columns[_B]])
     labels = [_type_of(name, request) if by == "type" else name for name in systems]
-    layers = list(dict.fromkeys(labels))
-    layer = np.array([layers.index(label) for label in labels])[system]
-    directed = request.option("directed")
-    if directed is False:
-        ends = [np.minimum(*ends), np.maximum(*ends)]
-    net = Multiplex.from_edges(layer, *ends, nodes=nodes, layers=layers, directed=directed)
-    if repeats := len(table) - len(net.weight):
-        request.remarks.append(
-            f"Took {counted(repeats, 'repeated row')} as the same edge: weight 1."
-        )
-    return replace(net, weight=np.ones(len(net.weight)))
+    layer = text_column(labels).take(system)
+    # A repeated row is one more publication of the same edge.
+    return Edges(layer, table.columns[_A], table.columns[_B], None, table.place, repeats="once")
 
 
 def _type_of(system: str, request: Request) -> str:
@@ -181,3 +181,11 @@ def _type_of(system: str, request: Request) -> str:
         return type_
     request.note(f"{system!r} has no known interaction type, so it is a layer of its own.")
     return system
+
+
+FORMAT = Format(
+    "biogrid",
+    _read,
+    recognises=lambda source, request: _dialect(source, request) is not None,
+    options=("organism", "layers_by"),
+)
