@@ -14,8 +14,11 @@ import pytest
 import xarray as xr
 
 import daskmux as dm
+from daskmux.jobs import statuses_under
+from daskmux.store.location import Location
 from tests.cluster.processes import serving, setting, wait_for
 from tests.runtime.toy import logged_runs, toy
+from tests.store.races import race
 
 
 class Relay:
@@ -56,7 +59,9 @@ def bucket(relay):
     files, name = fsspec.filesystem("s3", use_listings_cache=False), f"test-{uuid.uuid4().hex}"
     files.mkdir(name)
     yield f"s3://{name}"
-    files.rm(name, recursive=True)
+    for key in files.find(name):
+        files.rm_file(key)
+    files.rmdir(name)
 
 
 def test_a_store_is_filled_extended_mended_and_replaced(bucket, tmp_path):
@@ -76,6 +81,29 @@ def test_a_store_is_filled_extended_mended_and_replaced(bucket, tmp_path):
     xr.testing.assert_identical(toy(store=store, scale=2.0, overwrite=True), toy(scale=2.0))
     with pytest.raises(dm.InputError, match="not a daskmux store"):
         toy(store=bucket, overwrite=True)
+
+
+def test_of_many_that_create_an_object_one_succeeds(bucket):
+    with ThreadPoolExecutor(8) as pool:
+        for key in "abcde":
+            creators = [pool.submit(Location(bucket).create, key, bytes([i])) for i in range(8)]
+            assert sum(creator.result() for creator in creators) == 1
+
+
+@pytest.mark.parametrize("name", ["g=[0, 0.5].zarr", "run[1].zarr", "run*.zarr"])
+def test_overwrite_takes_no_name_for_a_pattern(bucket, name):
+    toy(store=f"{bucket}/run1.zarr")
+    toy(store=f"{bucket}/{name}")
+    result = toy(store=f"{bucket}/{name}", runs=4, scale=2.0, overwrite=True)
+    xr.testing.assert_identical(result, toy(runs=4, scale=2.0))
+    assert Location(f"{bucket}/{name}").get("value/c/1/0") is None
+    xr.testing.assert_identical(dm.open(f"{bucket}/run1.zarr"), toy())
+    assert sorted(store for store, _ in statuses_under(bucket)) == sorted([name, "run1.zarr"])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_racing_jobs_give_a_refusal_or_the_clean_result(bucket, monkeypatch, seed):
+    race(f"{bucket}/toy.zarr", seed, monkeypatch)
 
 
 def test_a_job_waits_out_an_outage(relay, bucket, tmp_path):

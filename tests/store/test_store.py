@@ -19,20 +19,7 @@ from daskmux.runtime import resources
 from daskmux.store import log as job_log
 from daskmux.store.location import Location
 from tests.runtime.toy import logged_runs, plain, toy
-
-
-@pytest.fixture
-def store(tmp_path):
-    return tmp_path / "toy.zarr"
-
-
-@pytest.fixture
-def log(tmp_path):
-    return tmp_path / "calls.log"
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+from tests.store.folders import Killed, contents
 
 
 def test_memory_and_store_give_the_plain_answer(store):
@@ -239,10 +226,6 @@ def test_a_failed_job_keeps_its_error_and_its_finished_part(store, log, fault, k
     assert logged_runs(log) == [8, 9]
 
 
-class Killed(BaseException):
-    pass
-
-
 @pytest.mark.parametrize("runs_before", [0, 6])
 def test_a_job_that_dies_at_any_write_resumes(tmp_path, monkeypatch, runs_before):
     """Each object is one atomic write, so these are all the states that a kill can leave."""
@@ -346,3 +329,15 @@ def test_secrets_in_a_url_stay_out_of_messages():
     assert "nosuch://host/toy.zarr" in str(raised.value)
     assert "ter2" not in str(raised.value)
     assert "abc123" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://host/toy.zarr#token=abc", "https://host/toy.zarr"),
+        ("s3://key:12/34@bucket/toy.zarr", "s3://bucket/toy.zarr"),
+        ("https://host:8080/a@b.zarr", "https://host:8080/a@b.zarr"),
+    ],
+)
+def test_a_url_is_shown_without_its_secrets(url, shown):
+    assert str(Location(url)) == shown
