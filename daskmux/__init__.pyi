@@ -1,4 +1,7 @@
 from . import plot as plot
+from .analyses.cohorts.consensus import consensus as consensus
+from .analyses.cohorts.group_test import group_test as group_test
+from .analyses.cohorts.synthetic import planted_cohort as planted_cohort
 from .analyses.custom.batch import batch as batch
 from .analyses.custom.ensemble import ensemble as ensemble
 from .analyses.custom.model import Model as Model
