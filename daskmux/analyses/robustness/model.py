@@ -24,13 +24,13 @@ from daskmux.analyses.robustness import (
 from daskmux.analyses.summary import Summary, Table
 from daskmux.analyses.sweeps import MOST_POINTS, as_list, plain
 from daskmux.errors import InputError, real_number, whole_number
+from daskmux.kernels.circular.correlation import circular_correlation
 from daskmux.kernels.draws import key_of
 from daskmux.kernels.geometric.coordinates import (
     IN,
     OUT,
     Coordinates,
     LayerLaw,
-    angle_correlations,
     draw_coordinates,
     radii,
 )
@@ -284,5 +284,6 @@ def _describe(law: LayerLaw, drawn: Coordinates) -> dict[str, Any]:
     theta, (kappa_out, kappa_in) = 2 * np.pi * drawn.turn, drawn.kappa
     least = law.kappa_min(OUT), law.kappa_min(IN)
     radius = radii(kappa_out, kappa_in, *least, drawn.mu, len(kappa_out))
-    values = *theta, kappa_out, kappa_in, *radius, law.beta, drawn.mu, *angle_correlations(*theta)
+    correlations = circular_correlation(*theta), np.corrcoef(theta)[0, 1]
+    values = *theta, kappa_out, kappa_in, *radius, law.beta, drawn.mu, *correlations
     return dict(zip(COORDINATES, values, strict=True))

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from daskmux.analyses.functions import with_functions
-from daskmux.analyses.layers.nulls import Reshuffled as Reshuffled
 from daskmux.analyses.models import (
     MOST_RUNS,
     NetworkModel,

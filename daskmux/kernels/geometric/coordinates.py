@@ -175,10 +175,3 @@ def _calibrate(
             break
         log_mu -= min(max(excess * edges / max(slope, 1e-300), -2.0), 2.0)
     return float(np.exp(log_mu))
-
-
-def angle_correlations(first: Floats, second: Floats) -> tuple[float, float]:
-    """Fisher and Lee's circular correlation of two uniform angles, and Pearson's."""
-    together = abs(np.exp(1j * (first - second)).mean()) ** 2
-    mirrored = abs(np.exp(1j * (first + second)).mean()) ** 2
-    return float(together - mirrored), float(np.corrcoef(first, second)[0, 1])
