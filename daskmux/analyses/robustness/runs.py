@@ -190,7 +190,7 @@ def _put_layers(room: Floats, curves: Floats) -> None:
 
 def _collapse(net: AttackedNetwork, scenario: Scenario, counts: Indices) -> tuple[Collapse, Counts]:
     """The sizes after every number of attacks, and the largest ones after those in `counts`."""
-    if not net.rule.accumulates:
+    if not net.rule.accumulates and len(scenario.attack.order):
         return cascades.giant(scenario, net.n_targets, counts)
     match net.rule.cascade:
         case "isolation":

@@ -103,3 +103,16 @@ def test_bad_options_exit_with_one_plain_message(cli, arguments, message):
     assert done.exit_code == 2
     assert message in done.stderr
     assert not list(Path().glob("*.zarr"))
+
+
+def test_one_command_gives_the_curve_and_the_map_of_an_interdependent_system(cli, data):
+    italy = data / "italy"
+    rule = ["--cascade", "giant", "--dependencies", italy / "dependencies.csv"]
+    options = ["--attacked-layers", "power", "--runs", 2, "--figures", "it.png", "-o", "a.zarr"]
+    done = cli("robustness", italy / "edges.csv", "--undirected", *rule, *options)
+    assert done.exit_code == 0, done.stderr
+    assert sorted(file.name for file in Path().glob("*.png")) == ["it_curve.png", "it_map.png"]
+    failures = pd.DataFrame(json.loads(cli("replay", "a.zarr", "--failures", "--json").stdout))
+    causes = failures.groupby("layer").cause.agg(set)
+    assert causes["data"] == {"dependency", "disconnected"} and "attacked" in causes["power"]
+    assert len(cli("replay", "a.zarr", "--p", 0.9).stdout.splitlines()) == 1 + 824 + 48
