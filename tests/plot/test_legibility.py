@@ -30,7 +30,8 @@ def faults(figure):
     def noting(text, renderer):
         draw(text, renderer)
         if text.get_visible() and text.get_text():
-            boxes[text] = text.get_window_extent(renderer).padded(-figure.dpi / 144)
+            # An annotation's own extent would include its leader line.
+            boxes[text] = Text.get_window_extent(text, renderer).padded(-figure.dpi / 144)
 
     with patch.object(Text, "draw", noting):
         figure.draw_without_rendering()

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from daskmux.plot.canvas import figure_for
 from daskmux.plot.chart import Axis, Cells, Chart, Dots
@@ -134,6 +134,10 @@ def _set_axis(ax: Axes, which: str, axis: Axis, chart: Chart) -> None:
         drawn.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     if limits is not None:
         ax.set(**{f"{which}lim": limits})
+    if axis.log and not axis.ticks and np.ptp(np.log10(drawn.get_view_interval())) < 2:
+        # Matplotlib's own labels for so short a range are long, and run into each other.
+        drawn.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:,g}")
+        drawn.set_minor_formatter("")
     drawn.set_inverted(reverse)
     label, font = _label(axis, remark)
     drawn.set_label_text(label, **font)

@@ -74,6 +74,8 @@ function axisLayout(chart, which, pixels, width, zoomed) {
   } else if (axis.ticks) {
     layout.tickvals = Object.keys(axis.ticks).map(Number);
     layout.ticktext = Object.values(axis.ticks).map(literal);
+  } else if (axis.log) {
+    layout.minorloglabels = "complete";
   } else if (axis.whole) {
     const places = limits ?? chart.marks.flatMap((mark) => mark[which] ?? []);
     if (places.every((at) => Math.abs(at) < 12)) layout.dtick = 1;
