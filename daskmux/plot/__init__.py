@@ -8,6 +8,8 @@ Each takes a result or its store.
 from daskmux.plot.attacks import collapse
 from daskmux.plot.correlations import correlation, cross_correlation
 from daskmux.plot.custom import by_network, measure
+from daskmux.plot.layers import contributions, participation, similarity
+from daskmux.plot.timelines import timeline
 from daskmux.plot.cuts import quality, silhouette
 from daskmux.plot.gallery import figures
 from daskmux.plot.geometry import angles, disc, radii
@@ -20,6 +22,7 @@ from daskmux.plot.validation import predicted_links, validation
 
 __all__ = [
     "angles",
+"contributions","participation","similarity","timeline",
     "by_network",
     "collapse",
     "comparison",

@@ -33,7 +33,7 @@ def quality(result: xr.Dataset) -> Chart:
 
 @on_axes
 def silhouette(result: xr.Dataset) -> Chart:
-    """Draw how well the groups of each cut stand apart.
+    """Draw how well the groups of each cut stand apart; from `stability`, also when shuffled.
 
     Parameters
     ----------
@@ -54,7 +54,6 @@ def silhouette(result: xr.Dataset) -> Chart:
         null = result["null_silhouette"].values
         low, middle, high = np.quantile(null, [0, 0.5, 1], axis=0)
         marks.append(Line(groups, middle, "shuffled", low=low, high=high, colour=GREY))
-        title = f"Against chance: p-value {float(result['silhouette_p']):.2g}"
     marks += [Line(groups, scores, "observed", colour=BLUE), _cut_line(result, "cut")]
     upward = Axis("mean silhouette" + (", estimated" if is_estimate(result) else ""))
     message = "Two layers have\nno silhouette" if len(scores) == 2 else ""
@@ -86,7 +85,10 @@ def _quality(result: xr.Dataset, heading: str = "") -> Chart:
     title = f"{heading}q = {q[cut_step(result)]:.4f}"
     if is_estimate(result):
         low, high = q - 2 * result["q_error"].values, q + 2 * result["q_error"].values
-        title += ", estimated (95% intervals)"
+        title += ", estimated\nwith 95% intervals"
+    elif "q_low" in result:
+        low, high = result["q_low"].values, result["q_high"].values
+        title += ", the mean\nwith 95% intervals"
     curve = Line(np.arange(len(q), 0, -1), q, low=low, high=high, colour=BLUE)
     return Chart([curve, _cut_line(result)], groups_axis(len(q)), QUALITY, title)
 

@@ -12,12 +12,7 @@ from daskmux.plot.attacks import of_attacks as of_attacks
 from daskmux.plot.canvas import off_screen
 from daskmux.plot.drawing import Drawing
 from daskmux.plot.geometry import of_coordinates
-from daskmux.plot.partitions import of_search as of_search
-from daskmux.plot.partitions import of_stability as of_stability
 from daskmux.plot.printing.figures import print_figure
-from daskmux.plot.reductions import of_comparison as of_comparison
-from daskmux.plot.reductions import of_entropy as of_entropy
-from daskmux.plot.reductions import of_reduction as of_reduction
 
 
 def figures(result: ResultOrStore) -> dict[str, Figure]:

@@ -22,10 +22,9 @@ from daskmux.plot.chart import (
 from daskmux.plot.colours import BLUE, RED
 from daskmux.plot.cuts import QUALITY, groups_axis, silhouette
 from daskmux.plot.drawing import Drawing, on_axes, on_figure, require
-from daskmux.plot.reductions import distance_scale, of_reduction
+from daskmux.plot.reductions import distance_scale, of_reduction, tree_key
 from daskmux.plot.trees import Tree, cut_step, framed_matrix
 
-MOST_DOTS = 40
 
 
 @on_axes
@@ -98,22 +97,8 @@ def stability(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> TreeFigu
         f"share of {counted(result.sizes['run'], 'resample')} in one group", "blues", (0, 1)
     )
     matrix = tree.matrix(result["together"].values, shares, "highest")
-    below = [silhouette.chart(result), _group_counts(result, len(tree.order) - tree.step)]
-    return tree.figure(tree.branches(support_dots(result, tree)), matrix, below)
-
-
-def support_dots(result: xr.Dataset, tree: Tree) -> Dots:
-    """A dot on each branch, darker the more resamples hold it. A large tree has its last only."""
-    dotted = slice(None) if len(tree.order) <= MOST_LABELS else slice(-MOST_DOTS, None)
-    (heights, rows), support = tree.forks(), result["branch_support"].values[dotted]
-    return Dots(
-        heights[dotted, 1],
-        rows[dotted].mean(axis=1),
-        details={"share of resamples with this branch": support},
-        values=support,
-        scale=Scale("", "blues", (0, 1)),
-        size=5.5 if len(support) <= 24 else 4,
-    )
+    below = [*_against_chance(result), _group_counts(result, len(tree.order) - tree.step)]
+    return tree.figure(tree.branches(), matrix, below)
 
 
 def of_search(result: xr.Dataset) -> Iterator[Drawing]:
@@ -141,11 +126,15 @@ def of_search(result: xr.Dataset) -> Iterator[Drawing]:
 def of_stability(result: xr.Dataset) -> Iterator[Drawing]:
     caption = (
         "How often two layers fell into one group when the network was resampled; frames are the "
-        "observed groups. A dot on the tree is darker the more resampled trees hold its branch. "
-        "Below, the groups against shuffled networks, and the number of groups in each resample."
+        f"observed groups. {tree_key(result)} Below, the number of groups in each resample."
     )
+    if "null_nearest_share" in result:
+        caption += (
+            " To beat chance, layers must share more with their nearest ones than when the nodes "
+            "of each layer, or the layers of the edges, are shuffled."
+        )
     yield Drawing("stability", stability.chart(result), caption)
-    yield from (drawing for drawing in of_reduction(result) if drawing.name != "silhouette")
+    yield from of_reduction(result)
 
 
 def _best_partition(result: xr.Dataset) -> Chart:
@@ -167,6 +156,22 @@ def _best_and_greedy(result: xr.Dataset) -> list[Mark]:
         Dots([k[top]], [best[top]], best_label, colour=BLUE, marker="s", size=13, hollow=True),
         Dots([k[cut]], [greedy[cut]], cut_label, colour=RED, size=10, hollow=True),
     ]
+
+
+def _against_chance(result: xr.Dataset) -> list[Chart]:
+    """What layers share with their nearest ones, beside the same in each null model."""
+    if "null_nearest_share" not in result:
+        return []
+    shares = result["null_nearest_share"].transpose("null", "null_run").values
+    rows = np.repeat(np.arange(len(shares)), shares.shape[1])
+    p_values = zip(result["null"].values, result["chance_p"].values, strict=True)
+    names = [f"{null}, p = {p_value:.2g}" for null, p_value in p_values]
+    marks: list[Mark] = [
+        Dots(shares.ravel(), rows, "shuffled", colour=GREY, hollow=True),
+        Guide(x=float(result["nearest_share"]), label="observed", colour=BLUE, dash="solid"),
+    ]
+    title = "Beats chance" if result["beats_chance"] else "Does not beat chance"
+    return [Chart(marks, Axis("shared with the nearest layer"), Axis("shuffled", names=names), title)]
 
 
 def _group_counts(result: xr.Dataset, observed: int) -> Chart:

@@ -6,6 +6,8 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses.reduction.wording import is_estimate
+from daskmux.errors import one_of
+from daskmux.plot import timelines
 from daskmux.plot.chart import MOST_LABELS, Axis, Chart, Dots, Scale, TreeFigure
 from daskmux.plot.colours import BLUE
 from daskmux.plot.cuts import cut_curves, silhouette
@@ -34,13 +36,15 @@ def reduction(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> TreeFigu
 
 
 @on_axes
-def distances(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> Chart:
+def distances(result: xr.Dataset, *, order: str = "tree", most_labels: int = MOST_LABELS) -> Chart:
     """Draw the distances between layers in the tree's order, with a frame around each group.
 
     Parameters
     ----------
     result : xarray.Dataset, str or path
         Any result with a tree of layers, such as that of `reduce`, or its store.
+    order : {"tree", "own"}, default "tree"
+        The layers' own order has no frames, and a time axis if the layers are windows.
     most_labels : int, default 60
         With more layers, only some are named.
 
@@ -50,6 +54,8 @@ def distances(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> Chart:
     >>> dm.plot.distances(dm.reduce(dm.planted_multiplex())).get_title()
     'Cut where q is largest: ... groups'
     """
+    if one_of("order", order, ("tree", "own")) == "own":
+        return timelines.matrix_in_order(result, distance_scale(result), most_labels)
     tree = Tree.of(result, most_labels)
     return _distance_matrix(result, tree, tree.title)
 
@@ -77,13 +83,15 @@ def dendrogram(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> Chart:
 
 
 @on_axes
-def entropy(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> Chart:
-    """Draw each layer's entropy, the largest first. An estimate has 95% error bars.
+def entropy(result: xr.Dataset, *, order: str = "value", most_labels: int = MOST_LABELS) -> Chart:
+    """Draw each layer's entropy. An estimate has 95% error bars.
 
     Parameters
     ----------
     result : xarray.Dataset, str or path
         The result of `entropy` or `reduce`, or its store.
+    order : {"value", "own"}, default "value"
+        The largest first, or the layers' own order, with a time axis if they are windows.
     most_labels : int, default 60
         With more layers, only some are named.
 
@@ -95,15 +103,17 @@ def entropy(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> Chart:
     """
     require(result, "entropy", "entropy or reduce")
     values = np.atleast_1d(result["entropy"].values)
-    order = np.argsort(-values, kind="stable")
-    names, values = np.atleast_1d(result["layer"].values)[order], values[order]
-    low, high, title = None, None, ""
+    bits, margin, title = Axis("von Neumann entropy (bits)"), None, ""
     if is_estimate(result):
-        margin = 2 * np.atleast_1d(result["entropy_error"].values)[order]
-        low, high, title = values - margin, values + margin, "Estimated, with 95% intervals"
-    dots = Dots(values, np.arange(len(values)), low=low, high=high)
-    across, rows = Axis("von Neumann entropy (bits)"), Axis("layer", names=names)
-    return Chart([dots], across, rows, title, most_labels=most_labels)
+        margin = 2 * np.atleast_1d(result["entropy_error"].values)
+        title = "Estimated, with 95% intervals"
+    if one_of("order", order, ("value", "own")) == "own":
+        return timelines.curve_in_order(result, values, margin, bits, title)
+    ranked = np.argsort(-values, kind="stable")
+    low, high = (None if margin is None else (values + k * margin)[ranked] for k in (-1, 1))
+    dots = Dots(values[ranked], np.arange(len(values)), low=low, high=high)
+    rows = Axis("layer", names=np.atleast_1d(result["layer"].values)[ranked])
+    return Chart([dots], bits, rows, title, most_labels=most_labels)
 
 
 @on_axes
@@ -147,14 +157,25 @@ def comparison(result: xr.Dataset) -> Chart:
 
 
 def distance_scale(result: xr.Dataset) -> Scale:
-    if "distances" in result.attrs:
-        given = result.attrs["distances"]
-        return Scale("distance, as given" if given == "given" else f"distance ({given})")
+    require(result, "distance", "reduce, or of redundancy without ordered=True")
+    if measure := result.attrs.get("distances"):
+        named = {"given": "distance, as given", "redundancy": "1 − what two layers share"}
+        return Scale(named.get(measure, f"distance by {measure}"))
     return Scale("Jensen–Shannon distance" + (", estimated" if is_estimate(result) else ""))
 
 
 def _distance_matrix(result: xr.Dataset, tree: Tree, title: str = "") -> Chart:
-    return tree.matrix(result["distance"].values, distance_scale(result), "lowest", title)
+    scale = distance_scale(result)
+    return tree.matrix(result["distance"].values, scale, "lowest", title)
+
+
+def tree_key(result: xr.Dataset) -> str:
+    """For a caption: what the dots on this result's tree mean."""
+    keys = {
+        "branch_support": "A dot on a branch is darker the more resampled trees hold it.",
+        "redundant_group": "Like marks at the tree's tips are layers that repeat each other.",
+    }
+    return " ".join(sentence for name, sentence in keys.items() if name in result)
 
 
 def of_entropy(result: xr.Dataset) -> Iterator[Drawing]:
@@ -162,17 +183,22 @@ def of_entropy(result: xr.Dataset) -> Iterator[Drawing]:
         "The von Neumann entropy of each layer. It is higher when edges are spread evenly over "
         "many nodes."
     )
-    yield Drawing("entropy", entropy.chart(result), caption)
+    order = "own" if timelines.is_in_order(result) else "value"
+    yield Drawing("entropy", entropy.chart(result, order=order), caption)
 
 
 def of_reduction(result: xr.Dataset) -> Iterator[Drawing]:
     caption = (
         "The distance between every two layers: dark is alike. The tree at the left merges the "
-        "most alike first. Its blue branches and the frames are the groups of the cut."
-    )
+        "most alike first. Its blue branches and the frames are the groups of the cut. "
+    ) + tree_key(result)
     if "q" in result:
         caption += " Below, what each cut is worth; the dashed line marks this one."
-    yield Drawing("reduction", reduction.chart(result), caption)
+    yield Drawing("reduction", reduction.chart(result), " ".join(caption.split()))
+    if timelines.is_in_order(result):
+        yield from timelines.of_timeline(result)
+        caption = "The same distances in the layers' own order. A dark block is a steady period."
+        yield Drawing("distances", distances.chart(result, order="own"), caption)
     if "silhouette" in result and result["layer"].size > 3:
         caption = "How well the groups of each cut stand apart: 1 is best, and 0 is not at all."
         yield Drawing("silhouette", silhouette.chart(result), caption)

@@ -20,6 +20,7 @@ from daskmux.plot.chart import (
     Boxes,
     Cells,
     Chart,
+    Dots,
     Guide,
     Mark,
     Scale,
@@ -29,6 +30,7 @@ from daskmux.plot.chart import (
 from daskmux.plot.colours import BLUE, GREY, RED
 from daskmux.plot.drawing import require
 
+MOST_DOTS = 40
 STEP_SCORES = {"q": "q", "silhouette": "silhouette", "information_kept": "information kept"}
 
 
@@ -46,6 +48,10 @@ class Tree:
     title: str
     scores: Mapping[str, Floats]
     most_labels: int
+    support: Floats | None
+    """For each merge, the share of resampled trees that hold its branch."""
+    redundant_group: Indices | None
+    """Of each row, where that is a second answer beside the cut."""
 
     @classmethod
     def of(cls, result: xr.Dataset, most_labels: int = MOST_LABELS) -> "Tree":
@@ -55,8 +61,10 @@ class Tree:
         scores = {
             words: result[name].values for name, words in STEP_SCORES.items() if name in result
         }
-        names, group = result["layer"].values[order], _cut(result)[order]
-        return cls(linkage, order, names, group, title, scores, most_labels)
+        names, group = result["layer"].values[order], cut_groups(result)[order]
+        support = result["branch_support"].values if "branch_support" in result else None
+        redundant = result["redundant_group"].values[order] if "redundant_group" in result else None
+        return cls(linkage, order, names, group, title, scores, most_labels, support, redundant)
 
     @property
     def step(self) -> int:
@@ -83,7 +91,7 @@ class Tree:
         left = np.minimum.accumulate([self._top, *heights[::-1]])[::-1]
         return np.where(made <= left, (made + left) / 2, np.nan)
 
-    def branches(self, *more: Mark, title: str = "") -> Chart:
+    def branches(self, title: str = "") -> Chart:
         """The dendrogram, its root at the left."""
         (x, y), step = self.forks(), self.step
         width = 1.3 if len(self.order) <= MOST_LABELS else 0.5
@@ -93,9 +101,9 @@ class Tree:
         ]
         if np.isfinite(height := self.cut_heights()[step]):
             marks.append(Guide(x=height))
-        heights = Axis("merge height", limits=(0, self._top), reverse=True)
+        heights = Axis("merge height", limits=(-0.05 * self._top, self._top), reverse=True)
         rows = Axis("layer", names=self.names, opposite=True)
-        return Chart([*marks, *more], heights, rows, title, most_labels=self.most_labels)
+        return Chart([*marks, *self._support_dots(), *self._redundant_dots()], heights, rows, title, most_labels=self.most_labels)
 
     def matrix(self, values: NDArray[Any], scale: Scale, nearest: Any, title: str = "") -> Chart:
         """A matrix over layers, with a frame around each group of the cut."""
@@ -116,6 +124,38 @@ class Tree:
             cut_heights=self.cut_heights(),
             scores=self.scores,
         )
+
+    def _support_dots(self) -> list[Dots]:
+        if self.support is None:
+            return []
+        # A dot on every branch of a large tree would hide the tree.
+        dotted = slice(None) if len(self.order) <= MOST_LABELS else slice(-MOST_DOTS, None)
+        (heights, rows), support = self.forks(), self.support[dotted]
+        dots = Dots(
+            heights[dotted, 1],
+            rows[dotted].mean(axis=1),
+            details={"share of resamples with this branch": support},
+            values=support,
+            scale=Scale("", "blues", (0, 1)),
+            size=5.5 if len(support) <= 24 else 4,
+        )
+        return [dots]
+
+    def _redundant_dots(self) -> list[Dots]:
+        """A mark of its own for each group of layers that repeat each other."""
+        if (group := self.redundant_group) is None:
+            return []
+        members = [np.flatnonzero(group == one) for one in np.flatnonzero(np.bincount(group) > 1)]
+        return [
+            Dots(
+                np.zeros(len(rows)),
+                rows,
+                names=self.names[rows],
+                details={"redundant group": group[rows]},
+                size=6 if len(group) <= MOST_LABELS else 3.5,
+            )
+            for rows in members
+        ]
 
     @property
     def _top(self) -> float:
@@ -150,7 +190,7 @@ def cut_step(result: xr.Dataset) -> int:
     """How many merges the result's cut makes. Refuses a result that holds no whole tree."""
     require(result, "linkage", "reduce, redundancy, cut, exhaustive or stability")
     check_tree(result)
-    if (group := _cut(result)).min() < 0:
+    if (group := cut_groups(result)).min() < 0:
         raise InputError("This result is not finished, so it has no cut yet. Resume it first.")
     return len(group) - len(np.unique(group))
 
@@ -162,17 +202,19 @@ def cut_title(result: xr.Dataset) -> str:
     if "greedy_group" in result:
         return f"The greedy cut, where the tree's q is largest: {groups}"
     parameters = parameters_of(result)
-    rule = parameters.get("by", "q" if "q" in result else "threshold")
+    rule = parameters.get("by", "q")
     if rule == "n_groups":
         return f"Cut at the number asked for: {groups}"
     if rule == "distance":
         return f"Cut at the height asked for, {parameters['at']:g}: {groups}"
+    if rule == "whole_tree":
+        return f"Cut at the whole tree's height: {groups}"
     if rule == "threshold":
         return f"Cut where layers share less than {parameters['threshold']:g}: {groups}"
     return f"Cut where {'the silhouette' if rule == 'silhouette' else rule} is largest: {groups}"
 
 
-def _cut(result: xr.Dataset) -> Indices:
+def cut_groups(result: xr.Dataset) -> Indices:
     return np.asarray(result["greedy_group" if "greedy_group" in result else "group"].values)
 
 

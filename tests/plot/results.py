@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import pandas as pd
 
 import daskmux as dm
 from daskmux.analyses.registry import all_analyses
@@ -59,6 +60,18 @@ def attacked(runs=3, **options):
     return dm.robustness(MODEL, runs=runs, **options)
 
 
+def windows():
+    """Hours from 8:00, in two states that come back, with no event from 12:00 to 13:00."""
+    rows = planted().rows()
+    events = [
+        (source, target, f"2020-01-02 {hour:02}:30")
+        for hour, layer in {8: 0, 9: 1, 10: 3, 11: 4, 13: 5, 14: 2}.items()
+        for source, target in np.transpose(rows[1:3])[rows[0] == layer]
+    ]
+    table = pd.DataFrame(events, columns=["source", "target", "t"])
+    return dm.read(table, time="t", window="1h", directed=False)
+
+
 def count_edges(net):
     return {"edges": len(net.weight)}
 
@@ -102,6 +115,13 @@ MAKERS = {
     "correlation": lambda: dm.correlation(result("embed"), permutations=3),
     "validate": lambda: dm.validate(MODEL.coordinates(), MODEL.sample(), sweeps=4),
     "predict_links": lambda: dm.predict_links(MODEL.coordinates(), MODEL.sample()),
+    "redundancy": lambda: dm.redundancy(planted(AWKWARD)),
+    "segments": lambda: dm.redundancy(windows(), ordered=True),
+    "states": lambda: dm.cut(dm.reduce(windows()), by="silhouette"),
+    "subtree": lambda: dm.subtree(result("reduce"), layers=AWKWARD[1:5]),
+    "similarity": lambda: dm.similarity(planted(AWKWARD)),
+    "explain": lambda: dm.explain(planted(AWKWARD), AWKWARD[0], AWKWARD[3]),
+    "describe": lambda: dm.describe(planted(AWKWARD)),
     "ensemble": lambda: dm.ensemble(count_edges, MODEL, sweep={"g": [0, 1]}, runs=3),
     "batch": lambda: dm.batch(dm.reduce, {name: planted() for name in AWKWARD[:3]}),
     "correlation undirected": lambda: dm.correlation(result("embed undirected"), permutations=3),

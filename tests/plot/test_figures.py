@@ -20,9 +20,10 @@ def texts(labels):
     ("name", "expected"),
     [
         ("cut", "reduction silhouette entropy"),
+        ("states", "reduction timeline distances silhouette entropy"),
         ("compare", "comparison"),
         ("exhaustive", "best_partition landscape optimum reduction entropy"),
-        ("stability", "stability reduction entropy"),
+        ("stability", "stability reduction silhouette entropy"),
         ("no second", "collapse threshold"),
         ("reshuffle", "collapse second reshuffle"),
         ("embed", "disc angles radii"),
@@ -72,7 +73,7 @@ def test_the_tree_is_scipys_and_its_line_gives_the_cut():
     drawn = hierarchy.dendrogram(found.linkage.values, no_plot=True, labels=labels)
     assert texts(ax.get_yticklabels()) == drawn["ivl"]
     forks = np.stack([drawn["dcoord"], (np.array(drawn["icoord"]) - 5) / 10], axis=-1)
-    ours = np.array([fork for lines in ax.collections for fork in lines.get_segments()])
+    ours = np.array([fork for lines in ax.collections[:2] for fork in lines.get_segments()])
     np.testing.assert_allclose(sorted(ours.tolist()), sorted(forks.tolist()))
     assert (
         hierarchy.fcluster(found.linkage.values, ax.lines[0].get_xdata()[0], "distance").max() == 3
@@ -154,6 +155,34 @@ def test_a_search_says_which_partition_each_figure_shows():
     assert not found.group.equals(found.greedy_group)
 
 
+def test_states_lie_at_their_times_and_an_empty_window_is_a_gap():
+    found = result("states")
+    (boxes,) = dm.plot.timeline.chart(found).marks
+    hours = (boxes.x - np.datetime64("2020-01-02")) / np.timedelta64(1, "h")
+    assert hours.tolist() == [[8, 10], [10, 12], [13, 14], [14, 15]]
+    assert boxes.y.mean(axis=1).round().tolist() == [0, 1, 1, 0]
+    (line,) = dm.plot.entropy.chart(found, order="own").marks
+    np.testing.assert_array_equal(line.y, np.insert(found.entropy.values, 4, np.nan))
+    (cells,) = dm.plot.distances.chart(found, order="own").marks
+    assert cells.x[5] == np.datetime64("2020-01-02T13")
+    assert cells.values[0, 5] == found.distance[0, 4]
+
+
+def test_a_tree_marks_the_redundant_layers_whatever_its_cut():
+    marks = dm.plot.dendrogram.chart(result("cut")).marks
+    marked = [sorted(mark.names) for mark in marks if hasattr(mark, "names")]
+    assert marked == [sorted(AWKWARD[:3]), sorted(AWKWARD[3:])]
+
+
+def test_stability_shows_the_network_among_its_null_models():
+    found = result("stability")
+    chart = dm.plot.stability.chart(found).below[0]
+    dots, line = chart.marks
+    assert line.x == found.nearest_share
+    assert chart.y.names[1].startswith("layers")
+    np.testing.assert_array_equal(dots.x[dots.y == 1], found.null_nearest_share.sel(null="layers"))
+
+
 def test_a_figure_takes_a_store(tmp_path):
     found = dm.reduce(planted(), store=tmp_path / "a.zarr")
     np.testing.assert_array_equal(
@@ -218,6 +247,7 @@ def test_angles_of_a_models_truth():
         (lambda: dm.plot.reduction(result("reduce"), most_labels=0), "most_labels"),
         (lambda: dm.plot.landscape(result("reduce")), "landscape=True"),
         (lambda: dm.plot.collapse(result("map")), r"by=\['coupling'\]"),
+        (lambda: dm.plot.reduction(result("segments")), "without ordered=True"),
         (lambda: dm.plot.collapse({}), "mapping is empty"),
         (lambda: dm.plot.threshold({"a": result("map")}), "map cannot share"),
         (lambda: dm.plot.threshold({1: result("sweep"), 2: result("one run")}), "cannot share"),

@@ -157,7 +157,7 @@ def _name_positions(ax: Axes, which: str, axis: Axis, chart: Chart) -> str:
             ax.grid(axis="y", color=PALE, linewidth=0.5)
     elif is_matrix(chart) and not names.is_short:
         ax.set_xticks([])
-        return ", in the order of the rows"
+        return f"{',' if axis.label else 'columns'} in the order of the rows"
     else:
         if not is_matrix(chart):
             names = Names.of(axis.names, min(chart.most_labels, 20))

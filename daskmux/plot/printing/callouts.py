@@ -14,7 +14,7 @@ from matplotlib.transforms import Bbox
 from daskmux.plot.colours import GREY
 from daskmux.plot.labels import literal
 
-DISTANCES = (6, 16, 28, 42, 58, 76)
+DISTANCES = (9, 18, 28, 42, 58, 76)
 """From a dot to its name, in points. The nearest free place is taken."""
 DIRECTIONS = np.radians([45, 135, 315, 225, 0, 180, 75, 105, 255, 285])
 

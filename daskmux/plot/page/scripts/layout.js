@@ -68,14 +68,12 @@ function axisLayout(chart, which, pixels, width, zoomed) {
     });
     if (which === "x" && isMatrix(chart) && namesWidth(axis, width) > 60) {
       Object.assign(layout, { showticklabels: false, ticks: "" });
-      if (width >= NARROW) layout.title.text += ", in the order of the rows";
+      if (axis.label && width >= NARROW) layout.title.text += ", in the order of the rows";
     }
     if (which === "y" && width < NARROW && namesWidth(axis, width) > 60) layout.title.text = "";
   } else if (axis.ticks) {
     layout.tickvals = Object.keys(axis.ticks).map(Number);
     layout.ticktext = Object.values(axis.ticks).map(literal);
-  } else if (axis.log) {
-    layout.minorloglabels = "complete";
   } else if (axis.whole) {
     const places = limits ?? chart.marks.flatMap((mark) => mark[which] ?? []);
     if (places.every((at) => Math.abs(at) < 12)) layout.dtick = 1;
@@ -94,7 +92,7 @@ function heightOf(chart, width) {
 // `zoom` holds the ranges that the reader chose, by axis.
 function layoutOf(chart, width, zoom) {
   const title = wrapped(chart.title, width - 30);
-  const top = TOOLBAR_HEIGHT + (title ? 16 * title.split("<br>").length : 0);
+  const top = TOOLBAR_HEIGHT + (title ? 17 * title.split("<br>").length : 0);
   const labels = chart.marks
     .filter((mark) => mark.label)
     .map((mark) => Math.min(40, mark.label.length));

@@ -60,9 +60,11 @@ class TreeCutter {
 
   groupOf(row) {
     const number = this.groups.findIndex((group) => group.includes(row));
+    const marked = this.branches.marks.find((mark) => mark.names?.includes(this.matrix.y.names[row]));
     return [
       ["group", number],
       ["layers in it", this.groups[number].length],
+      ...Object.entries(marked?.details ?? {}).map(([heading, [value]]) => [heading, value]),
     ];
   }
 
