@@ -8,24 +8,24 @@ Each takes a result or its store.
 from daskmux.plot.attacks import collapse
 from daskmux.plot.correlations import correlation, cross_correlation
 from daskmux.plot.custom import by_network, measure
-from daskmux.plot.layers import contributions, participation, similarity
-from daskmux.plot.timelines import timeline
 from daskmux.plot.cuts import quality, silhouette
 from daskmux.plot.gallery import figures
 from daskmux.plot.geometry import angles, disc, radii
 from daskmux.plot.grid import panels
+from daskmux.plot.layers import contributions, participation, similarity
 from daskmux.plot.networks import network
 from daskmux.plot.partitions import landscape, optimum, stability
 from daskmux.plot.reductions import comparison, dendrogram, distances, entropy, reduction
 from daskmux.plot.thresholds import reshuffle, threshold
+from daskmux.plot.timelines import timeline
 from daskmux.plot.validation import predicted_links, validation
 
 __all__ = [
     "angles",
-"contributions","participation","similarity","timeline",
     "by_network",
     "collapse",
     "comparison",
+    "contributions",
     "correlation",
     "cross_correlation",
     "dendrogram",
@@ -38,13 +38,16 @@ __all__ = [
     "network",
     "optimum",
     "panels",
+    "participation",
     "predicted_links",
     "quality",
     "radii",
     "reduction",
     "reshuffle",
     "silhouette",
+    "similarity",
     "stability",
     "threshold",
+    "timeline",
     "validation",
 ]

@@ -19,12 +19,11 @@ from daskmux.plot.chart import (
     Scale,
     TreeFigure,
 )
-from daskmux.plot.colours import BLUE, RED
-from daskmux.plot.cuts import QUALITY, groups_axis, silhouette
+from daskmux.plot.colours import BLUE, GREY, RED
+from daskmux.plot.cuts import QUALITY, groups_axis
 from daskmux.plot.drawing import Drawing, on_axes, on_figure, require
 from daskmux.plot.reductions import distance_scale, of_reduction, tree_key
 from daskmux.plot.trees import Tree, cut_step, framed_matrix
-
 
 
 @on_axes
@@ -171,7 +170,9 @@ def _against_chance(result: xr.Dataset) -> list[Chart]:
         Guide(x=float(result["nearest_share"]), label="observed", colour=BLUE, dash="solid"),
     ]
     title = "Beats chance" if result["beats_chance"] else "Does not beat chance"
-    return [Chart(marks, Axis("shared with the nearest layer"), Axis("shuffled", names=names), title)]
+    return [
+        Chart(marks, Axis("shared with the nearest layer"), Axis("shuffled", names=names), title)
+    ]
 
 
 def _group_counts(result: xr.Dataset, observed: int) -> Chart:

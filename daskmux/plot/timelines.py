@@ -111,5 +111,7 @@ def _times(labels: list[Any]) -> NDArray[Any] | None:
     texts = pd.Series(labels).astype(str)
     times = pd.to_numeric(texts, errors="coerce")
     if times.isna().any():
-        times = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.tz_convert(None)
+        times = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.tz_convert(
+            None
+        )
     return times.to_numpy() if times.notna().all() and times.is_unique and len(times) > 1 else None

@@ -103,7 +103,13 @@ class Tree:
             marks.append(Guide(x=height))
         heights = Axis("merge height", limits=(-0.05 * self._top, self._top), reverse=True)
         rows = Axis("layer", names=self.names, opposite=True)
-        return Chart([*marks, *self._support_dots(), *self._redundant_dots()], heights, rows, title, most_labels=self.most_labels)
+        return Chart(
+            [*marks, *self._support_dots(), *self._redundant_dots()],
+            heights,
+            rows,
+            title,
+            most_labels=self.most_labels,
+        )
 
     def matrix(self, values: NDArray[Any], scale: Scale, nearest: Any, title: str = "") -> Chart:
         """A matrix over layers, with a frame around each group of the cut."""
