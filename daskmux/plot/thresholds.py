@@ -57,8 +57,8 @@ def threshold(
     """
     if not isinstance(result, xr.Dataset) and isinstance(result, Mapping):
         return overlaid(threshold.chart, result, measure=measure)
-    name = one_of("measure", measure, MEASURES)
     swept = sweeps.swept_at_most(result, 2)
+    name = one_of("measure", measure, _measures(result))
     if not swept:
         return _over_runs(result, name, label)
     if len(swept) == 1 or not all(sweeps.is_number(result, dim) for dim in swept):
@@ -98,6 +98,17 @@ def reshuffle(result: xr.Dataset) -> Chart:
     return _histogram(reshuffled, "reshuffled", RED, [line], title)
 
 
+def _measures(result: xr.Dataset) -> list[str]:
+    """The variables with one number for each run, and a mean."""
+    dims = result["pc_mean"].dims
+    averaged = [str(name) for name in result if f"{name}_mean" in result]
+    return [name for name in dict.fromkeys([*MEASURES, *averaged]) if result[f"{name}_mean"].dims == dims]
+
+
+def _axis(measure: str) -> Axis:
+    return MEASURES.get(measure, Axis(measure.replace("_", " ")))
+
+
 def _over_runs(result: xr.Dataset, name: str, label: str) -> Chart:
     mean = float(result[f"{name}_mean"].squeeze())
     lines = [Guide(x=mean, label=f"mean: {mean:.3f}")] if np.isfinite(mean) and not label else []
@@ -109,7 +120,7 @@ def _histogram(
     runs: xr.DataArray, label: str, colour: str, lines: list[Guide], title: str
 ) -> Chart:
     values = runs.values[np.isfinite(runs.values)]
-    across, upward = MEASURES[str(runs.name)], Axis("runs", whole=True)
+    across, upward = _axis(str(runs.name)), Axis("runs", whole=True)
     if not values.size:
         return Chart([], across, upward, title, message="No run has this value")
     # Thresholds count whole nodes. Bins that held unequal numbers of them would look like a comb.
@@ -143,7 +154,7 @@ def _over_values(
         ]
         across = replace(across, names=sweeps.value_texts(averages[x].values))
     title = _title(result, sweeps.runs_note(result))
-    return Chart(marks, across, MEASURES[name], title, legend=sweeps.legend_heading(result, hue))
+    return Chart(marks, across, _axis(name), title, legend=sweeps.legend_heading(result, hue))
 
 
 def _map(
@@ -155,7 +166,7 @@ def _map(
         replace(sweeps.parameter_axis(dim), names=sweeps.value_texts(means[dim].values))
         for dim in swept
     )
-    cells = Cells(means.values, Scale(MEASURES[name].label, limits=limits))
+    cells = Cells(means.values, Scale(_axis(name).label, limits=limits))
     title = _title(result, sweeps.runs_note(result, intervals=False))
     upward = replace(upward, reverse=True)
     return Chart([cells], across, upward, title, size=(5.4, 4.2), most_labels=8)

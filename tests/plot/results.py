@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-import pandas as pd
 
 import daskmux as dm
 from daskmux.analyses.registry import all_analyses
@@ -62,14 +61,11 @@ def attacked(runs=3, **options):
 
 def windows():
     """Hours from 8:00, in two states that come back, with no event from 12:00 to 13:00."""
-    rows = planted().rows()
-    events = [
-        (source, target, f"2020-01-02 {hour:02}:30")
-        for hour, layer in {8: 0, 9: 1, 10: 3, 11: 4, 13: 5, 14: 2}.items()
-        for source, target in np.transpose(rows[1:3])[rows[0] == layer]
-    ]
-    table = pd.DataFrame(events, columns=["source", "target", "t"])
-    return dm.read(table, time="t", window="1h", directed=False)
+    layer, source, target, _ = planted().rows()
+    hours = [f"2020-01-02T{hour:02}:00" for hour in range(8, 15)]
+    window = np.array([0, 1, 6, 2, 3, 5])[layer]
+    net = dm.Multiplex.from_edges(window, source, target, nodes=40, layers=hours, directed=False)
+    return net.with_origin("read", {"time": "t", "window": "1h"}, source="contacts.csv")
 
 
 def count_edges(net):
@@ -122,6 +118,9 @@ MAKERS = {
     "similarity": lambda: dm.similarity(planted(AWKWARD)),
     "explain": lambda: dm.explain(planted(AWKWARD), AWKWARD[0], AWKWARD[3]),
     "describe": lambda: dm.describe(planted(AWKWARD)),
+    "each layer": lambda: dm.robustness(
+        renamed(MODEL.sample(), AWKWARD[:2]), cascade="union", runs=1
+    ),
     "ensemble": lambda: dm.ensemble(count_edges, MODEL, sweep={"g": [0, 1]}, runs=3),
     "batch": lambda: dm.batch(dm.reduce, {name: planted() for name in AWKWARD[:3]}),
     "correlation undirected": lambda: dm.correlation(result("embed undirected"), permutations=3),

@@ -42,7 +42,7 @@ def print_chart(chart: Chart, ax: Axes | None = None) -> Axes:
     if chart.message:
         message, font = as_written(chart.message)
         ax.text(0.5, 0.5, message, c=GREY, ha="center", va="center", transform=ax.transAxes, **font)
-    _add_legend(ax, chart.legend)
+    _add_legend(ax, chart)
     return ax
 
 
@@ -61,7 +61,7 @@ def size_of(chart: Chart) -> tuple[float, float]:
         width, height = 4.6 + names.width, max(least, 1.15 * names.height) + 1.1
     if chart.x.names is not None and not _fits_across(chart.x, chart):
         height += Names.of(chart.x.names, chart.most_labels).width
-    if labels and chart.legend:
+    if labels and _has_legend_beside(chart):
         return width + 0.7 + Names.of([*labels, chart.legend]).width, height
     return width, height + 0.2 * -(-len(labels) // 2)
 
@@ -177,16 +177,22 @@ def _label(axis: Axis, remark: str = "") -> tuple[str, dict[str, Any]]:
     return as_written(axis.label + remark)
 
 
-def _add_legend(ax: Axes, heading: str) -> None:
+def _add_legend(ax: Axes, chart: Chart) -> None:
     handles, labels = ax.get_legend_handles_labels()
     if not handles:
         return
     place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
-    if not heading:
+    if not _has_legend_beside(chart):
         # The padding keeps it under the axis label, whatever the height of the axes.
         place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.2}
         place |= {"ncols": int(np.clip(56 // (max(map(len, labels)) + 5), 1, 3))}
-    style_legend(ax.legend(title=heading, frameon=False, fontsize="small", **place), heading)
+    legend = ax.legend(title=chart.legend, frameon=False, fontsize="small", **place)
+    style_legend(legend, chart.legend)
+
+
+def _has_legend_beside(chart: Chart) -> bool:
+    """Names that stand on end take the room below."""
+    return bool(chart.legend) or (chart.x.names is not None and not _fits_across(chart.x, chart))
 
 
 def style_legend(legend: Any, heading: str) -> None:
