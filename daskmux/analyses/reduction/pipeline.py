@@ -21,7 +21,7 @@ from daskmux.kernels.entropy import distance as pairs
 from daskmux.kernels.entropy.exact import entropies
 from daskmux.kernels.entropy.layers import Layers, merged_groups
 from daskmux.kernels.entropy.recompute import recomputed_tree
-from daskmux.kernels.entropy.reduction import layer_entropies
+from daskmux.kernels.entropy.reduction import condensed_distances, layer_entropies
 from daskmux.kernels.layers.ordered import ordered_tree
 from daskmux.network import Multiplex
 from daskmux.network.labels import listed
@@ -80,9 +80,9 @@ def _distance(values: Reduction) -> Floats:
     if measure := values.parameters.get("distance"):
         return _measured_distance(measure, values)
     layers, entropy = values["layers"], values["entropy"]
-    first, second = pairs.all_pairs(layers.n_layers)
     if "pair_entropy" not in values:
-        return np.asarray(squareform(pairs.pair_distances(layers, entropy, first, second)))
+        return np.asarray(squareform(condensed_distances(layers, entropy)))
+    first, second = pairs.all_pairs(layers.n_layers)
     known = pairs.known_distances(layers, first, second)
     divergence = pairs.divergences(entropy, values["pair_entropy"], first, second)
     return np.asarray(squareform(pairs.distances_from(known, divergence)))

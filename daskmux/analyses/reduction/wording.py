@@ -39,9 +39,6 @@ def fitting(labels: Iterable[Any], width: int = 90) -> str:
     return "; ".join(names[:count]) + rest
 
 
-listed = fitting
-
-
 def is_estimate(result: xr.Dataset) -> bool:
     return "entropy_error" in result
 

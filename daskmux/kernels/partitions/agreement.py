@@ -1,4 +1,9 @@
-"""How far two partitions of the same layers agree."""
+"""How far two partitions of the same layers agree.
+
+Both measures start from the table of the layers that each two groups share. The adjusted Rand index
+counts pairs in it (Hubert and Arabie, Journal of Classification 2, 193, 1985), and the fewest moves
+follow from its best assignment.
+"""
 
 from typing import Any
 

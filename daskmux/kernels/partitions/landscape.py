@@ -2,7 +2,8 @@
 
 A partition is a *head*, which groups all but the last few layers, and a *tail*, which places those.
 All heads with the same number of groups share their tails. So a batch of heads is scored against
-one tail at a time, in loops that the processor runs on many heads at once.
+one tail at a time, in loops that the processor runs on many heads at once. Partitions are
+written as restricted-growth strings (Knuth, The Art of Computer Programming, 7.2.1.5).
 """
 
 from functools import lru_cache

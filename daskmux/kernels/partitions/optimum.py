@@ -7,7 +7,8 @@ and the partition that reaches it. The sets halve at each turn while the groups 
 turns together take 3^M / 4 steps.
 
 A partition is kept as a numeral whose digits are the layers' groups, in two words that floats hold
-exactly. Of partitions that tie, the lower numeral wins.
+exactly. Of partitions that tie, the lower numeral wins. The scheme is the usual one over subsets
+(Jensen, Operations Research 17, 1034, 1969).
 """
 
 import math
