@@ -158,5 +158,5 @@ def _divergences(degrees: Any, n_present: Floats) -> Floats:
     table.eliminate_zeros()
     table.data /= np.repeat(n_present, np.diff(table.indptr))
     divergence = 1 - pair_sums(table, MIXING) / 2
-    divergence[divergence < 1e-14] = 0
+    divergence[divergence < 1e-12] = 0  # Equal distributions differ by rounding errors.
     return divergence
