@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import chisquare
 
 import daskmux as dm
-from daskmux.analyses.layers.nulls import NULLS, Reshuffled
+from daskmux.analyses.layers.nulls import NULLS
 
 
 def network(layers, n, directed, weight=None):
@@ -50,7 +50,7 @@ def weighted(densities, directed):
 def test_each_null_keeps_what_it_says(directed, densities):
     net = weighted(densities, directed)
     before, off_diagonal = stack(net), 1 - np.eye(25)
-    nodes, edges, layers = (stack(Reshuffled(net, by).sample(3)) for by in NULLS[1:])
+    nodes, edges, layers = (stack(dm.Reshuffled(net, by).sample(3)) for by in NULLS[1:])
     for after in (nodes, edges, layers):
         assert ((after > 0) != (before > 0)).mean() > 0.03
     spectra = [np.linalg.svd(matrices, compute_uv=False) for matrices in (nodes, before)]
@@ -70,13 +70,13 @@ def test_targets_move_by_one_permutation_in_all_layers():
         tuple(frozenset((i, to[j]) for i, j in edges if i != to[j]) for edges in layers)
         for to in permutations(range(3))
     ]
-    assert_uniform(Reshuffled(network(layers, 3, True)), wanted)
+    assert_uniform(dm.Reshuffled(network(layers, 3, True)), wanted)
 
 
 def test_nodes_move_in_each_layer_on_their_own():
     paths = [frozenset(edges) for edges in combinations(combinations(range(3), 2), 2)]
     net = network([[(0, 1), (1, 2)]] * 2, 4, False)
-    assert_uniform(Reshuffled(net, "nodes"), list(product(paths, paths)))
+    assert_uniform(dm.Reshuffled(net, "nodes"), list(product(paths, paths)))
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_rewiring_reaches_every_graph_with_the_degrees(edges, directed):
         if degrees(graph) == degrees(edges)
     ]
     assert len(wanted) > 1
-    assert_uniform(Reshuffled(network([edges], n, directed), "edges"), wanted)
+    assert_uniform(dm.Reshuffled(network([edges], n, directed), "edges"), wanted)
 
 
 @pytest.mark.parametrize("layers", [["ab", "bc", "d"], ["abc", "abd", "cd"]])
@@ -114,19 +114,21 @@ def test_dealing_reaches_every_choice_of_layers(layers):
         if sorted(sum(choice, ())) == sorted("".join(layers))
     ]
     net = network([[pairs[name] for name in layer] for layer in layers], 4, False)
-    assert_uniform(Reshuffled(net, "layers"), wanted)
+    assert_uniform(dm.Reshuffled(net, "layers"), wanted)
 
 
 def test_complete_layers_exchange_their_weights():
     net = network([[(0, 1), (1, 2)]] * 2, 3, False, np.array([1, 3, 3.5, 0.5]) * 2.0**1022)
     wanted = list(product([0.25, 0.875], [0.75, 0.125]))
-    assert_uniform(Reshuffled(net, "layers"), wanted, lambda null: tuple(null.weight[:2].round(9)))
+    assert_uniform(
+        dm.Reshuffled(net, "layers"), wanted, lambda null: tuple(null.weight[:2].round(9))
+    )
 
 
 @pytest.mark.parametrize("by", NULLS)
 def test_a_sample_depends_on_its_seed_and_run_and_keeps_the_rest(by):
     net = weighted([0.2, 0.3], True).couple().with_node_data({"age": range(25)})
-    model = Reshuffled(net, by)
+    model = dm.Reshuffled(net, by)
     assert model.sample(1, 2) == model.sample(1, 2) != model.sample(2, 1)
     assert model.sample().interlayer.equals(net.interlayer)
     assert model.sample().node_data.equals(net.node_data)
@@ -143,4 +145,4 @@ def test_a_sample_depends_on_its_seed_and_run_and_keeps_the_rest(by):
 )
 def test_refusals(given, by, cause):
     with pytest.raises(dm.InputError, match=cause):
-        Reshuffled(given, by)
+        dm.Reshuffled(given, by)

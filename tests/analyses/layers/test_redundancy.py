@@ -10,7 +10,6 @@ from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score
 
 import daskmux as dm
-from daskmux.analyses.layers.nulls import Reshuffled
 from tests.analyses.layers import battery
 from tests.analyses.reduction import graphs, networks, reference
 
@@ -83,7 +82,7 @@ def test_fao_has_families_of_products_that_vanish_when_it_is_scrambled(data):
     group = dm.redundancy(net).group
     fruit = group.sel(layer=["Apricots", "Cherries", "Peaches_and_nectarines", "Plums_and_sloes"])
     assert len(set(fruit.values)) == 1 and group.max() > 320
-    scrambled = Reshuffled(net, by="layers").sample()
+    scrambled = dm.Reshuffled(net, by="layers").sample()
     assert dm.redundancy(scrambled, weighted=False).n_groups == 364
 
 

@@ -8,7 +8,6 @@ from scipy.cluster import hierarchy
 from sklearn.metrics import silhouette_score
 
 import daskmux as dm
-from daskmux.analyses.layers.nulls import Reshuffled
 from daskmux.analyses.stability import samples
 from tests.analyses.layers import battery
 from tests.analyses.reduction import networks
@@ -85,7 +84,7 @@ def test_a_resample_treats_a_pair_alike_in_all_layers_and_directions():
 
 def test_the_null_moves_each_layer_on_its_own_and_keeps_its_shape():
     net = dm.planted_multiplex(40, groups=1, copies=5, noise=0)
-    result, null = dm.stability(net, runs=1), Reshuffled(net, "nodes").sample(0, 4)
+    result, null = dm.stability(net, runs=1), dm.Reshuffled(net, "nodes").sample(0, 4)
     reduced = dm.reduce(null)
     np.testing.assert_allclose(reduced.entropy, result.entropy, atol=1e-9)
     assert reduced.distance.values[np.triu_indices(5, 1)].min() > 0.3
@@ -130,7 +129,7 @@ def test_related_layers_without_groups_beat_only_permuted_nodes(kind, seed):
 @pytest.mark.slow
 def test_real_trade_beats_chance_and_scrambled_trade_does_not(data):
     net = dm.read(data / "fao_2015" / "fao_trade_multiplex.edges", directed=True)
-    scrambled = [battery.dealt_at_random(net, 0), Reshuffled(net, "layers").sample()]
+    scrambled = [battery.dealt_at_random(net, 0), dm.Reshuffled(net, "layers").sample()]
     verdicts = [
         dm.stability(one, runs=1, by="redundancy").beats_chance for one in (net, *scrambled)
     ]
