@@ -102,11 +102,13 @@ def embed_fresh() -> Iterator[Row]:
     found = []
     for net, true in (from_model(1000, seed) for seed in range(20)):
         layer, spent = _embedded(net)
-        found.append((mean_error(angles_of(layer), true), layer.beta.item(), spent))
-    errors, betas, times = np.sort(found, axis=0).T
+        nmi = dm.correlation(layer, permutations=1).nmi_theta.item()
+        found.append((mean_error(angles_of(layer), true), layer.beta.item(), spent, nmi))
+    errors, betas, times, nmis = np.sort(found, axis=0).T
     note = (
         f"error: median {np.median(errors):.3f}, 19th {errors[-2]:.3f}, worst {errors[-1]:.3f} "
-        f"rad; beta {betas[0]:.2f} to {betas[-1]:.2f}"
+        f"rad; beta {betas[0]:.2f} to {betas[-1]:.2f}; NMI of the independent angles: "
+        f"mean {nmis.mean():.4f}, most {nmis[-1]:.4f}"
     )
     yield Row("mean of 20 graphs", times.mean(), note=note)
 

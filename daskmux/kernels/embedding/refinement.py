@@ -73,7 +73,7 @@ def _move_each(
         order,
         graph.neighbours[graph.offsets[:-1, None] + edges],
         rng.uniform(-CANDIDATE_CHI, CANDIDATE_CHI, edges.shape),
-        np.log(LEAST_KAPPA_PER_DEGREE * degree) + position.log_scale,
+        position.log_scale + np.log(LEAST_KAPPA_PER_DEGREE * degree, dtype=np.float64),
         empty_terms(graph),
     )
 
