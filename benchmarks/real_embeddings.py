@@ -21,7 +21,7 @@ from benchmarks.harness import Row, cores, long_case, path_from, seconds
 from daskmux.analyses.geometry.inputs import by_side
 from daskmux.analyses.geometry.layer import LayerEdges
 from daskmux.analyses.geometry.routing import routable_nodes, route
-from tests.analyses.geometry.networks import one_layer, reshuffled, undirected_model
+from tests.analyses.geometry.networks import one_layer, reshuffled, with_truth
 
 TUNED = ("metabolic", "airports", "internet")
 HELD_OUT = {
@@ -65,7 +65,7 @@ def _mercator_file(name: str, net: dm.Multiplex) -> Path:
 
 def _timed_embedding(net: dm.Multiplex, **options: float) -> tuple[xr.Dataset, float]:
     with cores(1):
-        dm.embed(undirected_model(60).sample(), chains=1, sweeps=4)
+        dm.embed(with_truth(60, 0, directed=False)[0], chains=1, sweeps=4)
         began = time.perf_counter()
         return dm.embed(net, **options), time.perf_counter() - began
 
@@ -147,7 +147,7 @@ def embed_verdicts() -> Iterator[Row]:
 @long_case
 def routing_large() -> Iterator[Row]:
     """100,000 messages on 50,000 nodes, against just one of the embedding's four chains."""
-    net = undirected_model(50_000).sample(seed=1)
+    net, _ = with_truth(50_000, 1, directed=False)
     embedding, embedding_seconds = _timed_embedding(net, chains=1)
     edges, rng = LayerEdges.of(net, 0), np.random.default_rng(0)
     theta, r = by_side(embedding, "theta"), by_side(embedding, "r")

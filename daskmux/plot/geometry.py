@@ -73,20 +73,20 @@ def disc(
     if net is not None and directed:
         ends = _nodes(found, other, np.flatnonzero(found[f"theta_{other}"].notnull().values))
         marks.append(replace(ends, size=1.2, colour=GREY))
-    meaning = ""
+    meaning, what = "", f"{side}-coordinates" if directed else ""
     if color is not None:
         values, meaning = _node_values(color, found, net)
         marks += coloured_by(dots, values.iloc[placed], meaning)
     elif directed:
+        what += f", coloured by {other}-angle"
         scale = Scale(f"{other}-angle (rad)", "angle")
         marks.append(replace(dots, values=found[f"theta_{other}"].values[placed], scale=scale))
     else:
         marks.append(replace(dots, colour=BLUE))
-    prefix = f"{side}-" if directed else ""
     return Chart(
         marks,
-        Axis(f"{prefix}angle"),
-        Axis(f"{prefix}radius"),
+        Axis(what),
+        Axis("radius"),
         f"{layer_title(found)}\n{len(placed):,} of {len(kappa):,} nodes placed",
         legend=meaning,
         shape="polar",

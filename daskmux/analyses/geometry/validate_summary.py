@@ -13,6 +13,7 @@ from daskmux.analyses.geometry.verdict import (
     Values,
     doubts,
     layers_named,
+    values_by_layer,
     verdicts,
 )
 from daskmux.analyses.results import parameters_of
@@ -37,8 +38,9 @@ _TERMS = {
 
 def summarize(result: xr.Dataset) -> Summary:
     layers = result["layer"].values
-    small = result.drop_dims(["chi", "degree"]).mean("replica", skipna=False)
-    values = {str(name): variable.values for name, variable in small.data_vars.items()}
+    values = values_by_layer(result.drop_dims(["chi", "degree"]))
+    for name in ("replica_mean_degree", "replica_clustering"):
+        values[name] = values[name].mean(axis=1)
     embedded = values["edge_share"] > 0
     verdict = verdicts(values, embedded)
     evidence = {

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import daskmux as dm
+from daskmux.analyses.layers.nulls import Reshuffled
 from tests.analyses.geometry.reference import angles_of, arcs
 
 PEER_ERRORS = {
@@ -58,4 +59,4 @@ def with_truth(n, seed, directed, layers=1, **parameters):
 
 def reshuffled(net, seed):
     """A network with the same degrees, and no geometry."""
-    return dm.Reshuffled(net, by="edges").sample(seed)
+    return Reshuffled(net, by="edges").sample(seed)
