@@ -10,8 +10,8 @@ from daskmux.analyses.geometry import citations
 from daskmux.analyses.geometry.embed_stages import TRIAL_SWEEPS
 from daskmux.analyses.geometry.verdict import (
     ANGLE_AUC_TERM,
-    LEAST_ANGLE_AUC,
     MOST_DISAGREEMENT,
+    VERDICT_METHOD,
     doubts,
     layers_named,
     values_by_layer,
@@ -102,8 +102,7 @@ def _method(parameters: dict[str, Any], tested: bool) -> str:
     )
     test = (
         f" Chains of {TRIAL_SWEEPS} sweeps also embedded each layer with a tenth of its edges "
-        "hidden. The angles were called good if the AUC of those edges' arcs, against non-edges "
-        f"of like degrees, passed {LEAST_ANGLE_AUC} by two standard errors."
+        f"hidden. {VERDICT_METHOD}"
     )
     method = (
         "Each layer was embedded on its own and unweighted, under the geometric model in which a "

@@ -1,9 +1,10 @@
 """Hide a tenth of a layer's edges, embed the rest, and see how well the hidden ones are found.
 
-An AUC is the chance that a hidden edge outranks a non-edge, with ties counting half. Against
-random non-edges it is high in any network with hubs, even a random one. So the angles are also
-judged alone, against non-edges that join the source of one hidden edge to the target of another.
-Those have the hidden edges' degrees, and without a geometry the AUC is then 0.5.
+The link AUC is the chance that a hidden edge outranks a random non-edge, with ties counting half.
+It is high in any network with hubs, even a random one. So the angles are also judged alone: two
+hidden edges are set against the two non-edges that come of swapping their targets. The hidden
+degrees cancel in that comparison. In a random graph with given degrees both ways of joining the
+four nodes are equally likely, so the angles pick the true one in exactly half of the cases.
 """
 
 import math
@@ -20,9 +21,10 @@ FOLDS = 10
 ENOUGH_HIDDEN = 1500
 """A small layer hides one tenth after another, until this many edges or all have been hidden."""
 NON_EDGES = 20_000
-"""Pairs drawn for each comparison."""
-
-Pairs = tuple[Nodes, Nodes]
+"""At most so many pairs are drawn to compare a fold's hidden edges with."""
+SWAPS_PER_EDGE = 20
+FEWEST_SWAPPED = 20
+"""With fewer edges in trials, a standard error means too little."""
 
 
 class HiddenEdgeScores(NamedTuple):
@@ -44,29 +46,48 @@ def score_hidden_edges(
 ) -> HiddenEdgeScores:
     """Hidden edges count only if both ends still get an angle without them."""
     fold_of_edge = rng.permutation(len(edges)) % FOLDS
-    ranks = [np.empty((3, 0))]
+    ranks, swaps = [np.empty((2, 0))], [np.empty((2, 0))]
     for fold in range(count_folds(len(edges))):
         seen = edges.take(fold_of_edge != fold)
         if found := _embedded(seen, sweeps, rng):
             hidden = edges.take(fold_of_edge == fold).between_placed(found.theta)
             ranks.append(_rank_hidden(found, edges, seen, hidden, rng))
+            swaps.append(judge_swaps(found, edges, hidden, rng))
     by_edge = np.concatenate(ranks, axis=1)
-    by_edge = by_edge[:, np.isfinite(by_edge).all(axis=0)]
-    count = by_edge.shape[1]
-    if count < 2:
-        return HiddenEdgeScores(np.nan, np.nan, np.nan, np.nan, count)
-    link, baseline, angle = by_edge.mean(axis=1)
-    return HiddenEdgeScores(link, baseline, angle, by_edge[2].std(ddof=1) / count**0.5, count)
+    by_edge = by_edge[:, np.isfinite(by_edge[0])]
+    link, baseline = by_edge.mean(axis=1) if by_edge.size else (np.nan, np.nan)
+    angle, error = swap_auc(np.concatenate(swaps, axis=1))
+    return HiddenEdgeScores(link, baseline, angle, error, by_edge.shape[1])
 
 
-def angle_ranks(
+def judge_swaps(
     found: LayerCoordinates, edges: LayerEdges, tested: LayerEdges, rng: np.random.Generator
 ) -> Floats:
-    """For each tested edge, the share of non-edges of like degrees that span a wider arc."""
-    if not len(tested):
-        return np.empty(0)
-    controls = _draw_non_edges(edges, tested.source, tested.target, rng)
-    return share_outranked(-found.arc(tested.source, tested.target), -found.arc(*controls))
+    """Rows of each tested edge's wins and trials, when it swaps targets with random others.
+
+    A trial needs both swapped pairs to be non-edges. It is won if the true edges are likelier.
+    """
+    one = np.repeat(np.arange(len(tested)), SWAPS_PER_EDGE)
+    other = rng.permutation(one)
+    a, b = tested.source[one], tested.target[one]
+    c, d = tested.source[other], tested.target[other]
+    if not edges.directed:
+        c, d = np.where(rng.random(len(other)) < 0.5, (c, d), (d, c))
+    is_trial = edges.lacks(a, d) & edges.lacks(c, b)
+    # The odds of a pair are (scale · κ κ' / arc)^β, so only the products of the arcs differ.
+    gain = found.arc(a, d) * found.arc(c, b) - found.arc(a, b) * found.arc(c, d)
+    wins = is_trial * (np.sign(gain) + 1) / 2
+    return np.array([row.reshape(-1, SWAPS_PER_EDGE).sum(axis=1) for row in (wins, is_trial)])
+
+
+def swap_auc(swaps: Floats) -> tuple[float, float]:
+    """The share of the trials that were won, and its standard error."""
+    wins, trials = swaps
+    if np.count_nonzero(trials) < FEWEST_SWAPPED:
+        return np.nan, np.nan
+    share = wins.sum() / trials.sum()
+    # Doubled, since each edge also takes part in the trials of others.
+    return share, 2 * float(np.linalg.norm(wins - share * trials)) / trials.sum()
 
 
 def share_outranked(scores: Floats, controls: Floats) -> Floats:
@@ -104,18 +125,18 @@ def _rank_hidden(
     hidden: LayerEdges,
     rng: np.random.Generator,
 ) -> Floats:
-    """Rows of each hidden edge's rank by probability, by the baseline, and by its arc alone."""
+    """Rows of each hidden edge's rank by its probability, and by the baseline."""
     pairs = hidden.source, hidden.target
-    controls = _draw_non_edges(edges, found.placed(OUT), found.placed(IN), rng)
+    controls = _draw_non_edges(found, edges, rng)
     link = share_outranked(-found.chi(*pairs), -found.chi(*controls))
     baseline = share_outranked(
         resource_allocation(seen, *pairs), resource_allocation(seen, *controls)
     )
-    return np.array([link, baseline, angle_ranks(found, edges, hidden, rng)])
+    return np.array([link, baseline])
 
 
 def _draw_non_edges(
-    edges: LayerEdges, sources: Nodes, targets: Nodes, rng: np.random.Generator
-) -> Pairs:
+    found: LayerCoordinates, edges: LayerEdges, rng: np.random.Generator
+) -> tuple[Nodes, Nodes]:
     count = min(NON_EDGES, 10 * len(edges))
-    return edges.non_edges(rng.choice(sources, count), rng.choice(targets, count))
+    return edges.non_edges(*(rng.choice(found.placed(side), count) for side in (OUT, IN)))

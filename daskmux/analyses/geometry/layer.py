@@ -57,11 +57,14 @@ class LayerEdges:
         one_way = csr_array(entries, shape=(self.n, self.n))
         return one_way if self.directed else one_way + one_way.T
 
-    def non_edges(self, source: Nodes, target: Nodes) -> tuple[Nodes, Nodes]:
-        """Those of these pairs that are neither edges nor self loops."""
+    def lacks(self, source: Nodes, target: Nodes) -> NDArray[np.bool_]:
+        """Which of these pairs are neither edges nor self loops."""
         if not len(source):
-            return source, target
-        kept = (source != target) & (self.adjacency[source, target] == 0)
+            return np.zeros(0, bool)
+        return np.asarray((source != target) & (self.adjacency[source, target] == 0))
+
+    def non_edges(self, source: Nodes, target: Nodes) -> tuple[Nodes, Nodes]:
+        kept = self.lacks(source, target)
         return source[kept], target[kept]
 
 

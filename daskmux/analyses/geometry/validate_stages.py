@@ -7,13 +7,15 @@ import numpy as np
 
 from daskmux.analyses.geometry.embedded import draw_replica
 from daskmux.analyses.geometry.fit import Structure, connection_curve, likelihood_of, structure_of
-from daskmux.analyses.geometry.hidden_edges import angle_ranks, score_hidden_edges
+from daskmux.analyses.geometry.hidden_edges import judge_swaps, score_hidden_edges, swap_auc
 from daskmux.analyses.geometry.inputs import layer_coordinates
 from daskmux.analyses.geometry.layer import LayerEdges
 from daskmux.analyses.geometry.routing import routable_nodes, route
 from daskmux.kernels.streams import stream
 from daskmux.network import Multiplex
 from daskmux.runtime.plan import Arrays, Region, Spec
+
+MOST_SWAPPED = 10_000
 
 Shared = tuple[Multiplex, Spec]
 
@@ -42,7 +44,8 @@ def measure_fit(shared: Shared, region: Region, inputs: Arrays) -> dict[str, Any
     if len(edges):
         rng = stream(seed, "fit", label)
         values["log_likelihood"], values["n_coincident"] = likelihood_of(found, edges)
-        values["seen_angle_auc"] = angle_ranks(found, edges, edges, rng).mean()
+        tested = edges.take(rng.permutation(len(edges))[:MOST_SWAPPED])
+        values["seen_angle_auc"] = swap_auc(judge_swaps(found, edges, tested, rng))[0]
         names = "n_pairs", "observed_probability", "model_probability"
         values |= zip(names, connection_curve(found, edges, rng), strict=True)
     else:

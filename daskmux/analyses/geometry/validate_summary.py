@@ -10,6 +10,7 @@ from daskmux.analyses.geometry import citations
 from daskmux.analyses.geometry.verdict import (
     ANGLE_AUC_TERM,
     LEAST_ANGLE_AUC,
+    VERDICT_METHOD,
     Values,
     doubts,
     layers_named,
@@ -124,9 +125,8 @@ def _method(parameters: dict[str, Any]) -> str:
         "of the edges was hidden, in small layers several tenths in turn, and the rest was "
         f"embedded by daskmux with one chain of {parameters['sweeps']} sweeps. The hidden edges "
         "were ranked against random non-edges by their probability and by the resource-allocation "
-        "index, and against non-edges of like degrees by their arc. The angles were called good "
-        f"if that last AUC passed {LEAST_ANGLE_AUC} by two standard errors, and the given "
-        f"coordinates reached {LEAST_ANGLE_AUC} on all edges. Degrees and clustering, with "
+        f"index. {VERDICT_METHOD} The given coordinates also had to reach {LEAST_ANGLE_AUC} on "
+        "the edges that they had seen. Degrees and clustering, with "
         f"direction ignored, were compared with those of {parameters['replicas']:,} networks "
         f"drawn from the coordinates. The seed was {parameters['seed']}."
     )

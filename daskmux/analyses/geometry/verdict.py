@@ -10,21 +10,27 @@ from numpy.typing import NDArray
 from daskmux.network.labels import listed
 
 LEAST_ANGLE_AUC = 0.6
-"""Of good angles, less two standard errors. Without a geometry it is 0.5."""
+STANDARD_ERRORS = 4
+"""Good angles reach that AUC, and lie this many standard errors above the 0.5 of no geometry."""
 MOST_DISAGREEMENT = 0.3
 """In radians. Chains on the model's own graphs differ by under 0.1, and unrelated ones by 1.5."""
 LOW_EDGE_SHARE = 0.9
 
 EVIDENCE = {
-    "angle_auc": "chance that a hidden edge spans a shorter arc than a non-edge of like degrees",
+    "angle_auc": "chance that the angles prefer two hidden edges to their swap of targets",
     "angle_auc_error": "standard error of angle_auc",
     "disagreement": "median of the other chains' distances from the best, in radians",
     "edge_share": "share of the edges that have an angle at both ends",
 }
 """The variables by layer that the verdict and the doubts rest on."""
 ANGLE_AUC_TERM = (
-    "The chance that an edge, hidden from the embedding, spans a shorter arc than a pair of like "
-    f"degrees that is no edge. It is 0.5 without a geometry; good angles pass {LEAST_ANGLE_AUC}."
+    "The chance that the angles tell two edges, hidden from the embedding, from the same two with "
+    f"their targets swapped. It is 0.5 without a geometry; good angles pass {LEAST_ANGLE_AUC}."
+)
+VERDICT_METHOD = (
+    "The angle AUC is the chance that the angles prefer two hidden edges to their swap of targets. "
+    f"They were called good if it reached {LEAST_ANGLE_AUC} and lay {STANDARD_ERRORS} standard "
+    "errors above 0.5."
 )
 
 Values = Mapping[str, NDArray[Any]]
@@ -56,7 +62,8 @@ def layers_named(layers: NDArray[Any]) -> str:
 
 
 def _has_geometry(values: Values) -> NDArray[np.bool_]:
-    return np.asarray(values["angle_auc"] - 2 * values["angle_auc_error"] >= LEAST_ANGLE_AUC)
+    least = np.maximum(LEAST_ANGLE_AUC, 0.5 + STANDARD_ERRORS * values["angle_auc_error"])
+    return np.asarray(values["angle_auc"] >= least)
 
 
 def _misses_geometry(values: Values) -> NDArray[np.bool_]:

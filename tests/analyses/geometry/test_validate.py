@@ -64,27 +64,34 @@ def test_the_aucs_equal_the_plain_ones(directed, monkeypatch):
     scores = hidden_edges.score_hidden_edges(edges, 4, np.random.default_rng(0))
 
     odds, whole = reference.log_odds(layer), graph_of(net, 0)
-    nearness = -reference.arcs(layer.theta_out.values[:, None], layer.theta_in.values)
     plain, all_hidden = [], []
-    for seen, at_random, like_degrees in zip(folds, drawn[::2], drawn[1::2], strict=True):
+    for seen, controls in zip(folds, drawn, strict=True):
         hidden = {*zip(edges.source, edges.target, strict=True)} - {
             *zip(seen.source, seen.target, strict=True)
         }
-        assert not any(whole.has_edge(*pair) for pair in np.hstack([at_random, like_degrees]).T)
+        assert not any(whole.has_edge(*pair) for pair in np.transpose(controls))
         matrix, pairs = seen.adjacency.toarray(), tuple(np.transpose(list(hidden)))
         shared = (matrix / np.maximum(matrix.sum(axis=1), 1)) @ matrix
         aucs = [
             reference.auc(score[pairs].round(12).tolist(), score[controls].round(12).tolist())
-            for score, controls in (
-                (odds, at_random),
-                (shared, at_random),
-                (nearness, like_degrees),
-            )
+            for score in (odds, shared)
         ]
         plain += [aucs] * len(hidden)
         all_hidden += hidden
     assert len(set(all_hidden)) == len(all_hidden) == len(edges) == scores.n_hidden
-    assert scores[:3] == pytest.approx(np.mean(plain, axis=0))
+    assert scores[:2] == pytest.approx(np.mean(plain, axis=0))
+
+
+def test_the_angle_auc_is_the_share_of_all_swaps_that_lower_the_odds(judged):
+    net, truth, _ = judged
+    noisy = truth.theta_out + np.random.default_rng(0).normal(0, 0.5, 300)
+    truth = truth.assign(theta_out=noisy, theta_in=truth.theta_in if net.directed[0] else noisy)
+    odds, joined = reference.log_odds(truth.isel(layer=0)), net.adjacency(0).toarray() > 0
+    (a, b), (c, d) = (net.source[:, None], net.target[:, None]), joined.nonzero()
+    gain = (odds[a, b] + odds[c, d] - odds[a, d] - odds[c, b])[~joined[a, d] & ~joined[c, b]]
+    plain = np.mean(gain[~np.isnan(gain)] > 0)
+    assert 0.7 < plain < 0.95
+    assert dm.validate(truth, net, **QUICK).seen_angle_auc.item() == pytest.approx(plain, abs=0.006)
 
 
 def test_the_fit_equals_the_plain_one(judged):
