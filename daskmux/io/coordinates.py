@@ -48,10 +48,10 @@ def read_coordinates(files: Location | Sequence[Location] | Mapping[Label, Locat
     --------
     >>> import pathlib, tempfile
     >>> import daskmux as dm
-    >>> truth = dm.GeometricModel(n=50, layers=1, directed=False).coordinates(seed=1)
+    >>> net = dm.GeometricModel(n=50, layers=1).sample().binarize()
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "roads.inf_coord")
-    ...     dm.write_coordinates(truth, path)
+    ...     dm.write_coordinates(dm.embed(net, chains=1), path)
     ...     print(dm.read_coordinates(path).layer.values)
     ['roads']
     """

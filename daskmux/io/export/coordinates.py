@@ -49,9 +49,9 @@ def write_coordinates(
     --------
     >>> import pathlib, tempfile
     >>> import daskmux as dm
-    >>> truth = dm.GeometricModel(n=50, directed=False).coordinates(seed=1)
+    >>> embedding = dm.embed(dm.GeometricModel(n=50, layers=1).sample().binarize(), chains=1)
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     dm.write_coordinates(truth, pathlib.Path(folder, "first.inf_coord"), layer=0)
+    ...     dm.write_coordinates(embedding, pathlib.Path(folder, "roads.inf_coord"))
     """
     found = _undirected_layer(checked_coordinates(embedding), layer)
     arrays = model_arrays(found) | {"r": by_side(found, "r")}

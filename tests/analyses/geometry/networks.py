@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 import daskmux as dm
-from daskmux.analyses.layers.nulls import Reshuffled
 from tests.analyses.geometry.reference import angles_of, arcs
 
 PEER_ERRORS = {
@@ -59,4 +58,4 @@ def with_truth(n, seed, directed, layers=1, **parameters):
 
 def reshuffled(net, seed):
     """A network with the same degrees, and no geometry."""
-    return Reshuffled(net, by="edges").sample(seed)
+    return dm.Reshuffled(net, by="edges").sample(seed)

@@ -112,7 +112,7 @@ def test_true_coordinates_show_the_models_correlations():
     assert f"in {(result.p_theta <= 0.05).sum().item()} of 3" in dm.summarize(result).headline
 
 
-def test_correlation_of_embeddings_is_measured_not_made():
+def test_correlation_of_embeddings_is_measured_not_made(one_fold):
     net = dm.GeometricModel(n=500, layers=4, g=[0, 0.5, 0.75, 0.95]).sample(0)
     result = dm.correlation(dm.embed(net, chains=2, sweeps=24), permutations=49)
     assert result.nmi_theta[0] < 0.015

@@ -94,7 +94,7 @@ def test_a_large_layer_starts_unfolded():
     assert mean_error(even, true.reshape(2, -1)[graph.side, graph.node][order]) < 0.06
 
 
-def test_given_parameters_are_kept():
+def test_given_parameters_are_kept(one_fold):
     result = dm.embed(from_model(150, 0)[0], beta=2.7, gamma=3, **QUICK)
     assert (result.beta.item(), result.gamma_out.item(), result.gamma_in.item()) == (2.7, 3, 3)
 
@@ -143,7 +143,7 @@ def test_only_the_largest_component_gets_angles():
 
 
 @pytest.mark.parametrize("directed", [False, True])
-def test_awkward_layers_give_finite_results(directed):
+def test_awkward_layers_give_finite_results(one_fold, directed):
     graphs = {
         "ring": nx.cycle_graph(11),
         "wheel": nx.wheel_graph(60),
@@ -165,7 +165,7 @@ def test_awkward_layers_give_finite_results(directed):
 
 
 def test_results_depend_on_neither_selection_nor_workers(client, tmp_path):
-    net = dm.GeometricModel(n=120, layers=3).sample(0)
+    net = dm.GeometricModel(n=60, layers=3).sample(0)
     here = dm.embed(net, **QUICK)
     there = dm.embed(net, client=client, store=tmp_path / "e.zarr", **QUICK)
     xr.testing.assert_equal(here, there.load())
@@ -173,7 +173,7 @@ def test_results_depend_on_neither_selection_nor_workers(client, tmp_path):
     assert not here.theta_in.equals(dm.embed(net, seed=1, **QUICK).theta_in)
 
 
-def test_a_long_chain_resumes_from_where_it_was(tmp_path, monkeypatch):
+def test_a_long_chain_resumes_from_where_it_was(one_fold, tmp_path, monkeypatch):
     net, store = from_model(150, 0)[0], tmp_path / "e.zarr"
     options = {"chains": 1, "sweeps": 24}
     in_one_task, advance, taken = dm.embed(net, **options), Chain.advance, []
@@ -195,7 +195,7 @@ def test_a_long_chain_resumes_from_where_it_was(tmp_path, monkeypatch):
     assert taken == list(range(12))
 
 
-def test_results_say_what_the_network_came_from():
+def test_results_say_what_the_network_came_from(one_fold):
     net = from_model(60, 0)[0].threshold(weight=1)
     embedding = dm.embed(net, **QUICK)
     later = dm.correlation(embedding), dm.predict_links(embedding, net)
@@ -237,7 +237,7 @@ def test_commands_go_from_a_model_to_its_correlations(cli):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", PEER_ERRORS)
-def test_no_worse_than_the_peers(data, name):
+def test_no_worse_than_the_peers(one_fold, data, name):
     net, true = from_file(data / "geometric", name)
     layer = dm.embed(net).isel(layer=0)
     assert mean_error(angles_of(layer), true) <= PEER_ERRORS[name]
@@ -245,7 +245,7 @@ def test_no_worse_than_the_peers(data, name):
 
 
 @pytest.mark.slow
-def test_accuracy_on_twenty_fresh_graphs():
+def test_accuracy_on_twenty_fresh_graphs(one_fold):
     errors = []
     for net, true in (from_model(1000, seed) for seed in range(20)):
         layer = dm.embed(net).isel(layer=0)
@@ -264,7 +264,7 @@ def test_accuracy_on_twenty_fresh_graphs():
         ("lazega/Lazega-Law-Firm_multiplex.edges", (0, 1)),
     ],
 )
-def test_real_networks(data, path, positions):
+def test_real_networks(one_fold, data, path, positions):
     net = dm.read(data / path, directed=True)
     net = net.select(layers=[net.layers[k] for k in positions], nodes="shared").without_loops()
     result = dm.embed(net, **QUICK)

@@ -34,7 +34,7 @@ def judged(request):
 
 @pytest.mark.parametrize("directed", [True, False])
 @pytest.mark.parametrize("inward", [0, 4])
-def test_routing_equals_the_plain_one(directed, inward):
+def test_routing_equals_the_plain_one(one_fold, directed, inward):
     net, truth = with_truth(32, 2, directed, layers=2, g=0.7, mean_degree=4, beta=2)
     truth = truth.assign(r_out=truth.r_out - inward, r_in=truth.r_in - inward)
     assert (truth.r_out.min() < 0) == bool(inward)
@@ -82,7 +82,7 @@ def test_the_aucs_equal_the_plain_ones(directed, monkeypatch):
     assert scores[:2] == pytest.approx(np.mean(plain, axis=0))
 
 
-def test_the_angle_auc_is_the_share_of_all_swaps_that_lower_the_odds(judged):
+def test_the_angle_auc_is_the_share_of_all_swaps_that_lower_the_odds(one_fold, judged):
     net, truth, _ = judged
     noisy = truth.theta_out + np.random.default_rng(0).normal(0, 0.5, 300)
     truth = truth.assign(theta_out=noisy, theta_in=truth.theta_in if net.directed[0] else noisy)
@@ -125,7 +125,7 @@ def test_degrees_and_clustering_equal_those_of_networkx(judged):
         assert found[f"{prefix}clustering_by_degree"].sel(degree=4) == pytest.approx(in_bin)
 
 
-def test_true_coordinates_are_good_and_shuffled_ones_are_not(judged):
+def test_true_coordinates_are_good_and_shuffled_ones_are_not(one_fold, judged):
     net, truth, result = judged
     assert verdict(result) == ["good"]
     shuffled = truth.assign_coords(node=np.random.default_rng(0).permutation(300))
@@ -135,7 +135,7 @@ def test_true_coordinates_are_good_and_shuffled_ones_are_not(judged):
     assert wrong.routing_success < result.routing_success / 2
 
 
-def test_a_reshuffle_is_doubtful_although_its_hubs_predict_links(judged):
+def test_a_reshuffle_is_doubtful_although_its_hubs_predict_links(one_fold, judged):
     net = reshuffled(judged[0], 0)
     embedding = dm.embed(net, chains=1, sweeps=8)
     result = dm.validate(embedding, net, **QUICK)
@@ -182,7 +182,7 @@ def test_predicted_links_are_the_likeliest_non_edges(top, directed, using):
         np.testing.assert_allclose(chance[found.source_index, found.target_index], best)
 
 
-def test_layers_without_angles_are_named_and_skipped():
+def test_layers_without_angles_are_named_and_skipped(one_fold):
     net, _ = with_truth(60, 7, False)
     star = [1] * 20, [0] * 20, range(1, 21)
     rows = map(np.concatenate, zip(net.rows(), star, strict=False))
@@ -221,7 +221,7 @@ def test_coordinates_that_do_not_suit_the_network_are_refused(spoil, message):
         dm.validate(spoil(truth), net)
 
 
-def test_commands_judge_and_use_an_embedding(cli, tmp_path):
+def test_commands_judge_and_use_an_embedding(one_fold, cli, tmp_path):
     net = with_truth(150, 8, False)[0]
     dm.write(net, tmp_path / "net.csv")
     assert cli("embed", "net.csv", "--undirected", "--sweeps", 8, "-o", "e.zarr").exit_code == 0
@@ -249,7 +249,7 @@ MERCATOR = {"metabolic": (0.83, -6019), "airports": (0.67, -48447), "internet": 
     "name",
     ["metabolic", *(pytest.param(name, marks=pytest.mark.slow) for name in list(MERCATOR)[1:])],
 )
-def test_real_graphs_against_mercator(data, name):
+def test_real_graphs_against_mercator(one_fold, data, name):
     net, (success, log_likelihood) = (
         dm.read(data / f"single/{name}.edge", directed=False),
         MERCATOR[name],
