@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 
 from daskmux.analyses.results import ResultOrStore, analysis_of, as_result
 from daskmux.errors import InputError
-from daskmux.plot.attacks import of_attacks as of_attacks
 from daskmux.plot.canvas import off_screen
 from daskmux.plot.drawing import Drawing
 from daskmux.plot.geometry import of_coordinates

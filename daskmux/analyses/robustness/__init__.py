@@ -49,7 +49,7 @@ ROBUSTNESS = Analysis(
         SEED,
     ),
     takes_network=False,
-    figures="gallery:of_attacks",
+    figures="attacks:of_attacks",
 )
 RESHUFFLE_TEST = Analysis(
     name="reshuffle_test",
@@ -58,5 +58,5 @@ RESHUFFLE_TEST = Analysis(
     module=f"{__name__}.reshuffle",
     parameters=ROBUSTNESS.parameters,
     takes_network=False,
-    figures="gallery:of_attacks",
+    figures="attacks:of_attacks",
 )
