@@ -84,6 +84,21 @@ def read_ten_million():
     yield read_text("10M rows, names, fractional weights", named, ",", repeats=3, memory=True)
 
 
+@long_case
+def cut_ten_million_events():
+    """The baseline reads the same rows as edges whose windows are already numbered."""
+    rng, rows = np.random.default_rng(0), edge_rows(10**7, 1000)
+    ticks = (rows["layer"].to_numpy() * 1200 + rng.integers(0, 1200, len(rows))) + 1_600_000_800
+    times = {"numbers": (ticks, 1200), "ISO dates": (ticks.astype("M8[s]"), "20min")}
+    with scratch() as folder:
+        path = save_text(rows, folder / "rows.csv", ",")
+        plain = seconds(lambda: dm.read(path, directed=False, repeats="sum"), 2)
+        for what, (column, window) in times.items():
+            save_text(rows.set_column(0, "time", pa.array(column)), path, ",")
+            ours = seconds(lambda window=window: dm.read(path, window=window, directed=False), 2)
+            yield Row(f"10M events into 1,000 windows, {what}", ours, plain, "dm.read by layer")
+
+
 @case
 def read_published():
     data = path_from("DASKMUX_DATA")

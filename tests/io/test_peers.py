@@ -33,7 +33,7 @@ def test_uunet(tmp_path, name):
 @pytest.mark.parametrize("name", NETWORKS)
 def test_infomap(tmp_path, name):
     infomap, net = pytest.importorskip("infomap"), NETWORKS[name]
-    net = net.threshold(weight=1e-9)  # Infomap ignores links that weigh next to nothing.
+    net = net.binarize(keep_direction=True)  # Infomap ignores links that weigh next to nothing.
     dm.write(net, path := tmp_path / "n.net")
     directed = True in net.directed
     theirs = infomap.Infomap(silent=True, directed=directed, multilayer_relax_rate=0)
