@@ -94,7 +94,8 @@ def without_secrets(text: str) -> str:
     """Take the user, password, query and fragment out of every URL in a message."""
     # A password may hold slashes, as Amazon's keys do. In a web address, a port is no password.
     web_with_port = r"(?:(?<=http://)|(?<=https://))[^/@\s]*:\d{1,5}[/?#]"
-    without_login = re.sub(rf"(?<=://)(?!{web_with_port})([^/\s:]*:(?!:)\S*|[^/\s]*)@", "", text)
+    login = r"[^/?#\s:]*:(?!:)[^\s@]*@(?:[^?#\s]*@)?|[^/?#\s]*@"
+    without_login = re.sub(rf"(?<=://)(?!{web_with_port})(?:{login})", "", text)
     return re.sub(r"(://[^\s?#]*)[?#]\S*", r"\1", without_login)
 
 

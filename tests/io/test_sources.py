@@ -118,6 +118,7 @@ def test_a_urls_secrets_reach_no_message(site, save, name, message):
         ("zip://a.csv::https://me:x@host/b.zip?sig=1", "zip://a.csv::https://host/b.zip"),
         ("https://host:8080/a@b.csv#key", "https://host:8080/a@b.csv"),
         ("https://host?mail=a@b&token=1", "https://host"),
+        ("https://me:x@host/a?mail=a@b&token=1", "https://host/a"),
         ("what?#1.csv", "what?#1.csv"),
     ],
 )
