@@ -41,10 +41,10 @@ def whole_table(sheet: Sheet, request: Request) -> RawTable:
         if again.any():
             request.note(f"Skipped {counted(again.sum(), 'repeat')} of the header.")
             table = table.filter(~again)
-    while not table.header and len(table) and is_empty(table.columns[-1][:1]).all():
+    while not any(table.header[-1:]) and len(table) and is_empty(table.columns[-1][:1]).all():
         if not is_empty(table.columns[-1]).all():
             break
-        table = replace(table, columns=table.columns[:-1])
+        table = replace(table, header=table.header[:-1], columns=table.columns[:-1])
     return table
 
 

@@ -95,7 +95,7 @@ def find_header(
     first = next((k for k, row in enumerate(rows) if k >= first and len(row) == width), first)
     top, rest = rows[first], [row for row in rows[first + 1 :] if len(row) == width]
     numeric = [k for k in range(width) if all(is_number(row[k]) for row in rest)]
-    words_above_numbers = rest and numeric and all(top[1:]) and not any(map(is_number, top))
+    words_above_numbers = rest and numeric and all(top[1:-1]) and not any(map(is_number, top))
     if headed or given_names(request) or words_above_numbers:
         return list(top), first + 1
     # Above rows of numbers, a line that starts with a word is a title and no cut-off row.

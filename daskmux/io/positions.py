@@ -180,8 +180,11 @@ class _Sample:
             return Verdict.PLAUSIBLE
         position, nodes = found["layer"], self._nodes(found)
         layers = self.labels[position]
-        if "target_layer" in found and _overlap(layers, self.labels[found["target_layer"]]) < 0.5:
-            return Verdict.RULED_OUT
+        if (other := found.get("target_layer")) is not None:
+            # Where the weight usually stands, small numbers are a layer only if they repeat it.
+            as_weight = position == 0 and other == 3 and self._share_equal(0, 3) < 0.6
+            if as_weight or _overlap(layers, self.labels[other]) < 0.5:
+                return Verdict.RULED_OUT
         # A last column of ones gives the same edges as a layer and as weights.
         if position == len(self.cells) - 1 and layers == {1}:
             return Verdict.IMPOSSIBLE

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -27,6 +28,7 @@ from daskmux.io.raw_tables import (
 )
 from daskmux.io.request import Request
 from daskmux.network.labels import counted
+from daskmux.network.threads import in_threads
 
 TIME_UNITS = {"D": 86_400 * 10**6, "h": 3600 * 10**6, "min": 60 * 10**6, "s": 10**6, "ms": 1000}
 """In microseconds."""
@@ -46,7 +48,8 @@ def in_windows(edges: Edges, table: RawTable, position: int, request: Request) -
     # Windows are counted from 0, or from the midnight before the first event.
     zero = 0
     if dated:
-        zero = times.min().astype("M8[Y]" if by_month else "M8[D]").astype(unit).view(np.int64)
+        earliest = ticks.min().view(unit)
+        zero = earliest.astype("M8[Y]" if by_month else "M8[D]").astype(unit).view(np.int64)
     first, last = (
         int(_steps(end - zero, stride)) for end in (ticks.min().item(), ticks.max().item())
     )
@@ -118,11 +121,13 @@ def _times(table: RawTable, position: int, request: Request) -> NDArray[Any]:
 
 
 def _parsed_dates(column: Any, table: RawTable) -> Any:
+    if "/" in column[0].as_py():
+        column = pc.replace_substring_regex(column, r"^(\d{4})/(\d\d)/", r"\1-\2-")
     kinds = [pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.timestamp("ns")]
     for kind in kinds:
         with suppress(pa.ArrowInvalid):
             column[:1].cast(kind)
-            return column.cast(kind)
+            return pa.chunked_array(in_threads(partial(pc.cast, target_type=kind), column.chunks))
     for cell in column.unique():
         try:
             cell.cast(kinds["+" in column[0].as_py() or "Z" in column[0].as_py()])

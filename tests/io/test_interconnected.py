@@ -121,3 +121,15 @@ def test_label_files_are_not_put_beside_a_list_that_would_adopt_them(save, tmp_p
     save("source,target\na,b\n", "v.csv")
     dm.write(city(), tmp_path / name)
     assert dm.read(tmp_path / "v.csv").nodes == ("a", "b")
+
+
+def test_an_exported_reduction_keeps_both(save, tmp_path):
+    net = dm.planted_multiplex(30, groups=2, copies=2).couple().with_node_data({"x": range(30)})
+    result = dm.reduce(net)
+    dm.export(result, tmp_path / "out", net=net)
+    reduced = dm.read(tmp_path / "out/reduced.edges")
+    assert reduced == net.aggregate(result.group)
+    assert reduced.interlayer_edges.n_edges and reduced.node_data.x.tolist() == list(range(30))
+    save("1 1 2\n", "other/reduced_multiplex.edges")
+    with pytest.raises(dm.InputError, match="would take the label files"):
+        dm.export(result, tmp_path / "other", net=net)

@@ -47,7 +47,7 @@ def test_dates_as_text_or_typed(save):
 
 
 def test_days_months_and_fractions():
-    days = events(["2023-12-30", "2024-01-06", "2024-03-01"])
+    days = events(["2023/12/30", "2024-01-06", "2024-03-01"])
     assert counts(days, window="1 month") == {
         "2023-12": 1,
         "2024-01": 1,

@@ -250,4 +250,5 @@ def _groups(result: xr.Dataset) -> dict[str, tidy.Tidy]:
 
 def _network_files(reduced: Multiplex, to: Destination) -> Files:
     names = writing.file_names(to.name("reduced", suffix=".edges"), "edges")
+    writing.refuse_foreign_lists(to.folder, names)
     return {tuple(names): lambda *paths: writing.write_files(reduced, paths, "edges")}

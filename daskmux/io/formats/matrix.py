@@ -26,7 +26,8 @@ def is_matrix(table: RawTable, request: Request) -> bool:
     if given_names(request) or request.option("columns") or abs(n_rows - width) > 1 or width < 2:
         return False
     if table.header and n_rows == width - 1:
-        return set(_texts(table.columns[0])) == set(table.header[1:])
+        # A matrix in which a few labels are misspelled is refused as one.
+        return 2 * len(set(_texts(table.columns[0])) & set(table.header[1:])) > n_rows
     if names_columns(table.header, request) or n_rows < width:
         return False
     if width > _WIDEST_EDGE_LIST:

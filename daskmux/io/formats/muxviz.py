@@ -63,7 +63,7 @@ def _companions(net: Multiplex | None, name: str) -> list[str]:
 
 
 def _write(net: Multiplex, paths: Sequence[Path]) -> None:
-    """muxViz 3.1 loads an extended list only if it has edges between layers."""
+    """muxViz 3.1 fails on any extended list, so one is written only for edges between layers."""
     config, layer_file, layout, *edge_files = paths
     layers, nodes = counted_from(1, net.layers), counted_from(1, net.nodes)
     if net.interlayer_edges.n_edges:
