@@ -13,7 +13,7 @@ from daskmux.analyses.layers.similarity import square_matrix
 from daskmux.analyses.results import parameters_of
 from daskmux.errors import one_of, whole_number
 from daskmux.kernels import trees
-from daskmux.plot import reductions
+from daskmux.plot import reductions, timelines
 from daskmux.plot.chart import MOST_LABELS, Axis, Bars, Cells, Chart, Dots, Guide, Mark, Scale
 from daskmux.plot.drawing import Drawing, on_axes, require
 
@@ -150,6 +150,7 @@ def of_tree(result: xr.Dataset) -> Iterator[Drawing]:
         "What each layer shares with the one before it. Whole segments are compared, so one low "
         "value need not begin a new one."
     )
+    yield from timelines.of_timeline(result)
     yield Drawing("neighbours", _neighbours(result), caption)
 
 

@@ -35,7 +35,7 @@ def test_participation_names_the_most_versatile_nodes():
     ("make", "names"),
     [
         (lambda: dm.redundancy(NET), {"reduction", "silhouette"}),
-        (lambda: dm.cut(dm.redundancy(NET, ordered=True), n_groups=3), {"neighbours"}),
+        (lambda: dm.cut(dm.redundancy(NET, ordered=True), n_groups=3), {"timeline", "neighbours"}),
         (lambda: dm.subtree(dm.reduce(NET), layers=["A1", "B1"]), {"reduction", "entropy"}),
         (lambda: dm.explain(NET, "A1", "A1"), {"nodes", "edges"}),
         (lambda: dm.describe(NET.select(layers="A1")), {"layers"}),
