@@ -65,7 +65,9 @@ _OPTIONS = {
     "interlayer": _choice(
         "--interlayer", "For edges between layers.  [default: keep]", "keep", "drop", "error"
     ),
-    "supra": _option("--supra", "The matrix is a supra-adjacency of this many layers.", type=int),
+    "supra": _option(
+        "--supra-layers", "The matrix is a supra-adjacency of this many layers.", type=int
+    ),
     "node_data": _named("--node-data", "A table with a row for each node, such as places.", "FILE"),
     **{
         role: _named(f"--{role}-column", f"The column that holds the {role}.")
