@@ -6,6 +6,7 @@ Each takes a result or its store.
 """
 
 from daskmux.plot.attacks import collapse
+from daskmux.plot.cohorts import differences
 from daskmux.plot.correlations import correlation, cross_correlation
 from daskmux.plot.custom import by_network, measure
 from daskmux.plot.cuts import quality, silhouette
@@ -29,6 +30,7 @@ __all__ = [
     "correlation",
     "cross_correlation",
     "dendrogram",
+    "differences",
     "disc",
     "distances",
     "entropy",

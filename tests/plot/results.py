@@ -68,6 +68,12 @@ def windows():
     return net.with_origin("read", {"time": "t", "window": "1h"}, source="contacts.csv")
 
 
+@cache
+def cohort():
+    subjects = dm.planted_cohort(6, n=30, families=2, bands=3, effect=1)
+    return dm.batch(dm.reduce, subjects.assign_coords(layer=AWKWARD))
+
+
 def count_edges(net):
     return {"edges": len(net.weight)}
 
@@ -123,6 +129,8 @@ MAKERS = {
     ),
     "ensemble": lambda: dm.ensemble(count_edges, MODEL, sweep={"g": [0, 1]}, runs=3),
     "batch": lambda: dm.batch(dm.reduce, {name: planted() for name in AWKWARD[:3]}),
+    "consensus": lambda: dm.consensus(cohort(), runs=20),
+    "group_test": lambda: dm.group_test(cohort(), [AWKWARD[0]] * 6 + [AWKWARD[1]] * 6, runs=99),
     "correlation undirected": lambda: dm.correlation(result("embed undirected"), permutations=3),
 }
 ANALYSES = {name: name for name in all_analyses() if name in MAKERS} | {

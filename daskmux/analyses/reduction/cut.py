@@ -15,6 +15,7 @@ from daskmux.analyses.reduction.summary import summarize as summarize
 from daskmux.analyses.reduction.tables import tables as tables
 from daskmux.analyses.reduction.tree_check import check_tree
 from daskmux.analyses.reduction.variables import (
+    COHORT_VARIABLES,
     ERROR_VARIABLES,
     VARIABLES,
     cut_variables,
@@ -27,10 +28,18 @@ from daskmux.network.history import history_of
 from daskmux.runtime.plan import Arrays, Plan, Region, Spec, Stage, Task
 from daskmux.runtime.runner import RunOptions, execute
 
-_KNOWN = VARIABLES | ERROR_VARIABLES
+_KNOWN = VARIABLES | ERROR_VARIABLES | COHORT_VARIABLES
 _COPIED = [name for name in _KNOWN if name not in (*cut_variables({"ordered": True}), "q_max")]
 _PARAMETERS = ("weighted", "linkage", "ordered")
-_ATTRS = ("n_nodes", "empty_layers", "n_interlayer_edges", "direction", "probes", "distances")
+_ATTRS = (
+    "n_nodes",
+    "empty_layers",
+    "n_interlayer_edges",
+    "direction",
+    "probes",
+    "distances",
+    "n_subjects",
+)
 
 
 @with_run_options

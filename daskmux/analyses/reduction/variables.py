@@ -33,6 +33,14 @@ ERROR_VARIABLES = {
     "q_gap_error": Variable(("step",), "f8", "standard error of q_max - q"),
     "tree_agreement": Variable(("step",), "f8", "share of resampled probes that give this step"),
 }
+COHORT_VARIABLES = {
+    "q_low": Variable(("step",), "f8", "lower end of the 95% interval of the subjects' mean q"),
+    "q_high": Variable(("step",), "f8", "upper end of the 95% interval of the subjects' mean q"),
+    "subject_agreement": Variable(
+        ("step",), "f8", "share of subjects whose own tree has these groups after this many merges"
+    ),
+    "branch_support": Variable(("merge",), "f8", "share of resamples with this branch"),
+}
 
 
 def cut_variables(parameters: Mapping[str, Any]) -> list[str]:

@@ -56,6 +56,15 @@ def input_findings(result: xr.Dataset) -> list[str]:
             f"This is an estimate, from {result.attrs['probes']} random probes. Two standard "
             "errors to either side make a 95% interval."
         )
+    elif "probes" in result.attrs:
+        findings.append(
+            f"The entropies are estimates, from {result.attrs['probes']} random probes."
+        )
+    if "n_subjects" in result.attrs:
+        means = f"The distances are means over {result.attrs['n_subjects']:,} subjects."
+        if "q" in result:
+            means += " So is q, for which each subject's own tree is cut into as many groups."
+        findings.append(means)
     if empty := empty_layers(result):
         findings.append(f"Left out, for having no edge: {fitting(empty, 400)}.")
     measure = result.attrs.get("distances")
@@ -69,7 +78,7 @@ def input_findings(result: xr.Dataset) -> list[str]:
 def entropy_method(result: xr.Dataset) -> str:
     weights = "weighted" if parameters_of(result).get("weighted", True) else "unweighted"
     how = "computed to within 1e-8 bits"
-    if is_estimate(result):
+    if "probes" in result.attrs:
         how = f"estimated by stochastic Lanczos quadrature with {result.attrs['probes']} probes"
         how += f" (seed {result.attrs['seed']})" if "seed" in result.attrs else ""
     return (
@@ -107,17 +116,22 @@ def cut_rule(result: xr.Dataset) -> str:
     }[parameters.get("by", "q")]
 
 
+def distance_method(result: xr.Dataset) -> str:
+    measure = result.attrs.get("distances")
+    if measure is None:
+        return "the square root of their Jensen-Shannon divergence"
+    if measure == "given":
+        return "a matrix of distances that was supplied"
+    if measure == "degree_divergence":
+        return f"the square root of {MEASURES[measure]}"
+    return f"one minus {MEASURES[measure]}"
+
+
 def tree_method(result: xr.Dataset) -> str:
     """The distances, the linkage and the cut."""
-    parameters, measure = parameters_of(result), result.attrs.get("distances")
-    if measure is None:
-        distances = "the square root of their Jensen-Shannon divergence"
-    elif measure == "given":
-        distances = "a matrix of distances that was supplied"
-    elif measure == "degree_divergence":
-        distances = f"the square root of {MEASURES[measure]}"
-    else:
-        distances = f"one minus {MEASURES[measure]}"
+    parameters, distances = parameters_of(result), distance_method(result)
+    if "n_subjects" in result.attrs:
+        distances += f", averaged over {result.attrs['n_subjects']:,} subjects"
     linkage = parameters["linkage"]
     rule = f"{'Ward' if linkage == 'ward' else linkage} linkage"
     if linkage == "recompute":

@@ -52,7 +52,8 @@ def test_the_silhouette_finds_planted_groups_and_the_result_is_a_reduction(net, 
     xr.testing.assert_equal(dm.cut(result, by="q"), reduction)
     xr.testing.assert_equal(dm.reduce(net, distance=result), reduction)
     xr.testing.assert_equal(dm.cut(reduction, n_groups=result.n_groups), result)
-    xr.testing.assert_equal(dm.cut(dm.stability(net, runs=1, null_runs=0), n_groups=3), result)
+    tested = dm.cut(dm.stability(net, runs=1, null_runs=0), n_groups=3)
+    xr.testing.assert_equal(tested.drop_vars("branch_support"), result)
 
 
 def test_what_a_reduction_says_of_its_input_is_kept():
