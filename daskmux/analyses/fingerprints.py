@@ -129,7 +129,7 @@ def _pickled_parts(value: Any) -> list[Any]:
     reduced: Any = reducer(value) if reducer else value.__reduce_ex__(4)
     if isinstance(reduced, str):
         return [reduced]
-    make, arguments, state, items, pairs, *_ = (*reduced, None, None, None)
+    make, arguments, state, items, pairs = [*reduced, None, None, None][:5]
     if isinstance(state, dict):
         state = {name: state[name] for name in state if not _is_cache(type(value), name)}
     return [make, arguments, state, list(items or ()), list(pairs or ())]

@@ -5,6 +5,7 @@ from typing import Any
 
 import xarray as xr
 
+from daskmux.analyses.custom.alignment import is_member, member_of
 from daskmux.analyses.record import Analysis
 from daskmux.analyses.registry import analysis_named
 from daskmux.analyses.summary import Summary
@@ -19,9 +20,12 @@ ResultOrStore = xr.Dataset | str | os.PathLike[str]
 
 
 def as_result(given: Any) -> Any:
-    """The result in a store that is given by its path or URL. Anything else stays as it is."""
+    """The result in a store that is given by its path or URL.
+
+    One network of a batch becomes its own result. Anything else stays as it is.
+    """
     if not isinstance(given, str | os.PathLike):
-        return given
+        return member_of(given) if is_member(given) else given
     with naming_store(location := Location(given)):
         return open_store(location)
 

@@ -16,7 +16,7 @@ from daskmux.errors import InputError, describe, without_secrets
 
 @dataclass(frozen=True)
 class Connection:
-    """Whoever holds one can run code on its cluster."""
+    """A cluster's address and credentials. Whoever has them can run code on the cluster."""
 
     address: str
     certificate: str = field(repr=False)
@@ -47,7 +47,7 @@ class Connection:
         return connection
 
     def write(self, file: str | os.PathLike[str]) -> None:
-        """Write it whole or not at all, for its owner's eyes only."""
+        """Write it whole or not at all, so that only its owner can read it."""
         path = Path(file).expanduser()
         try:
             with tempfile.TemporaryDirectory(dir=path.parent) as folder:
@@ -81,10 +81,31 @@ class Connection:
 def connect(
     cluster: str | os.PathLike[str], *, address: str | None = None, timeout: float = 10
 ) -> Client:
-    """Connect to a cluster, by the file that `daskmux serve` wrote or by a scheduler's address.
+    """Connect to a Dask cluster. The client becomes the current one, so analyses run on it.
 
-    The client becomes the current one, so analyses run on it. `address` replaces the one in the
-    file, for a tunnel or a forwarded port.
+    Parameters
+    ----------
+    cluster : str or path
+        The connection file that `daskmux serve` wrote, or a scheduler's address.
+    address : str, optional
+        Replaces the address in the file, for a tunnel or a forwarded port.
+    timeout : float, default 10
+        The seconds to wait for the scheduler.
+
+    Returns
+    -------
+    distributed.Client
+        Close it, or use it in a ``with`` block, to run analyses in this process again.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> from distributed import LocalCluster
+    >>> options = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    >>> cluster = LocalCluster(processes=False, **options)
+    >>> with cluster, dm.connect(cluster.scheduler_address):
+    ...     dm.entropy(dm.planted_multiplex()).sizes["layer"]
+    12
     """
     target, security = os.fspath(cluster), Security()
     if not _is_address(target):
@@ -93,7 +114,7 @@ def connect(
     try:
         # A Client that fails to connect stays the current one, and can hang when it is collected.
         with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already runs a loop
-            thread.submit(asyncio.run, _knock(target, security, timeout)).result()
+            thread.submit(asyncio.run, _try_connection(target, security, timeout)).result()
         return Client(target, security=security, timeout=timeout)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(
@@ -102,7 +123,7 @@ def connect(
         ) from None
 
 
-async def _knock(address: str, security: Security, timeout: float) -> None:
+async def _try_connection(address: str, security: Security, timeout: float) -> None:
     opened = await comm.core.connect(address, timeout, **security.get_connection_args("client"))
     await opened.close()
 

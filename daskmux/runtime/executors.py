@@ -2,13 +2,17 @@
 
 import asyncio
 import gc
+import logging
 import pickle
 import random
+import threading
 import time
-from collections.abc import Iterator
+import uuid
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import dask.config
 import dask.system
@@ -16,20 +20,28 @@ import dask.threaded
 from dask.utils import key_split
 
 from daskmux.errors import InputError, JobError, describe, whole_number
-from daskmux.runtime import resources
-from daskmux.runtime.graph import TaskGraph
+from daskmux.runtime import interrupts, resources, tasks
+from daskmux.runtime.graph import TaskGraph, build
+from daskmux.runtime.plan import Plan
+from daskmux.runtime.processes import Processes
 from daskmux.runtime.progress import Advance
 from daskmux.runtime.sinks import Sink
+from daskmux.runtime.steps import Step
 from daskmux.store import heartbeats, log
 from daskmux.store.location import Location
-from daskmux.store.sink import StoreSink
+from daskmux.store.sink import Output, StoredSpool, StoreSink
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
+Result = TypeVar("Result")
+
 _INLINE_SECONDS = 0.01
 """A job that is shorter than this gains less from threads than it costs to start them."""
+_STOPPING_SECONDS = 1.5
 _DETACHED = "daskmux-detached"
+# The input is in the graph once, on purpose: scattered data would die with its worker.
+_LARGE_GRAPHS = {"distributed.admin.large-graph-warning-threshold": "1TB"}
 
 
 def thread_count() -> int:
@@ -37,21 +49,56 @@ def thread_count() -> int:
     return whole_number("Dask's num_workers", asked, 1)
 
 
-def run_on_threads(graph: TaskGraph, advance: Advance) -> None:
+def run_on_threads(
+    plan: Plan, pending: Mapping[Step, Output], sink: Sink, advance: Advance
+) -> None:
+    common, stopping = tasks.Context.of(plan), threading.Event()
+    seconds = sum(step.task.seconds for step in pending)
+    if interrupts.is_inside_task() or (seconds < _INLINE_SECONDS and not plan.spec.functions):
+        results: dict[Any, Any] = {}
+        with resources.reserved(0), interrupts.inside_task():  # once, and not for each task
+            for key, node in build(replace(common, sink=sink), pending, sink).nodes.items():
+                results[key] = node(results)
+        return
+
     def after_task(key: Any, *_: Any) -> None:
         if key in graph.steps:
             advance(graph.steps[key].task.seconds)
 
-    if sum(step.task.seconds for step in graph.steps.values()) < _INLINE_SECONDS:
-        results: dict[Any, Any] = {}
-        with resources.reserved(0):  # BLAS is then limited once, not for each task
-            for key, node in graph.nodes.items():
-                results[key] = node(results)
-        return
+    count = thread_count()
+    processes = Processes(count, common, seconds) if plan.spec.functions and count > 1 else None
+    graph = build(replace(common, sink=sink, stopping=stopping, processes=processes), pending, sink)
     keys: Any = [graph.last]
-    with ThreadPoolExecutor(thread_count()) as pool:
+    pool = ThreadPoolExecutor(count)
+    try:
         callbacks = [(None, None, None, after_task, None)]
         dask.threaded.get(graph.nodes, keys, pool=pool, callbacks=callbacks)
+    except BaseException:
+        stopping.set()
+        _wait_briefly_for(pool)
+        raise
+    finally:
+        pool.shutdown(wait=False)
+        if processes:
+            processes.close()
+
+
+def _wait_briefly_for(pool: ThreadPoolExecutor) -> None:
+    waiting = threading.Thread(target=pool.shutdown, kwargs={"cancel_futures": True}, daemon=True)
+    waiting.start()
+    waiting.join(_STOPPING_SECONDS)
+    if waiting.is_alive():
+        message = "A task is in compiled code. It stops when that returns, or with this process."
+        logging.getLogger("daskmux").warning(message)
+
+
+def cluster_context(plan: Plan, sink: StoreSink | None) -> tasks.Context:
+    """With a `sink`, the workers write to it, and read from it what is too large to send."""
+    common = tasks.Context.of(plan)
+    if sink is None:
+        return common
+    spools = {name: StoredSpool(sink, name) for name in common.spools}
+    return replace(common, sink=sink, spools=spools)
 
 
 def run_on_cluster(graph: TaskGraph, sink: Sink, client: "Client", advance: Advance) -> None:
@@ -61,21 +108,45 @@ def run_on_cluster(graph: TaskGraph, sink: Sink, client: "Client", advance: Adva
     is_writer = graph.last is None
     keys = [*graph.steps] if is_writer else [*graph.steps, graph.last]
     unfinished = {future.key: future for future in _submit(graph, keys, client)}
-    # This process beats too, since the job may wait its turn behind others.
-    with sink.working(lambda: bool(client.nthreads())), ExitStack() as stack:
-        stack.callback(lambda: [future.release() for future in unfinished.values()])
+
+    def wait() -> None:
         for future in as_completed(unfinished.values(), loop=client.loop):
-            try:
-                if is_writer:
-                    sink.write(graph.outputs[graph.steps[future.key]], future.result()[1])
-                elif future.status != "finished":
-                    future.result()
-            except KilledWorker as error:
-                raise _dead_workers_error(error.task) from error
+            if is_writer:
+                sink.write(graph.outputs[graph.steps[future.key]], future.result()[1])
+            elif future.status != "finished":
+                future.result()
             if future.key in graph.steps:
                 advance(graph.steps[future.key].task.seconds)
             # Once it is written, a worker may drop it.
             unfinished.pop(future.key).release()
+
+    # This process beats too, since the job may wait its turn behind others.
+    with sink.working(lambda: bool(client.nthreads())):
+        try:
+            interrupts.interruptibly(wait, job_error=sink.job_error)
+        except KilledWorker as error:
+            raise _dead_workers_error(error.task) from error
+        finally:
+            for future in unfinished.values():
+                future.release()
+
+
+def call_once(action: Callable[[], Result], client: "Client | None") -> Result:
+    """Call something small where a job's tasks would run."""
+    if client is None:
+        with resources.reserved(0), interrupts.inside_task():
+            return action()
+    from distributed import KilledWorker
+
+    with dask.config.set(_LARGE_GRAPHS):
+        future = client.submit(tasks.call_on_worker, action, key=f"trial-{uuid.uuid4().hex}")
+    try:
+        result: Result = future.result()
+    except KilledWorker as error:
+        raise _dead_workers_error(error.task) from error
+    finally:
+        future.release()
+    return result
 
 
 def detach(graph: TaskGraph, sink: StoreSink, client: "Client") -> None:
@@ -110,9 +181,7 @@ def _submit(graph: TaskGraph, keys: list[Any], client: "Client") -> "list[Future
     priorities = dict.fromkeys(graph.nodes, turn + 1)
     priorities |= {key: turn + step.urgency for key, step in graph.steps.items()}
     priority: Any = priorities.get
-    # The input is in the graph once, on purpose: scattered data would die with its worker.
-    large_graphs = {"distributed.admin.large-graph-warning-threshold": "1TB"}
-    with dask.config.set(large_graphs), _no_collecting():
+    with dask.config.set(_LARGE_GRAPHS), _no_collecting():
         futures: list[Future[Any]] = client.get(graph.nodes, keys, sync=False, priority=priority)
     return futures
 
@@ -150,20 +219,23 @@ async def _watch(sink: StoreSink, key: Any, scheduler: Any) -> None:
             )
         arguments = pickle.dumps((sink.location, sink.entry, error))
         message = {"op": "run", "function": pickle.dumps(_report), "args": arguments}
-        with suppress(Exception):  # there is no worker, or this one cannot reach the store
+        with suppress(Exception):  # there is no worker, or this one is out of reach
             worker = random.choice(list(scheduler.workers))
-            if not (await scheduler.broadcast(msg=message, workers=[worker]))[worker]["result"]:
+            replies = await scheduler.broadcast(msg=message, workers=[worker])
+            if replies[worker]["status"] == "error":  # A result would arrive still serialized.
                 break
         await asyncio.sleep(sink.beat_seconds)
     scheduler.client_releases_keys([key], _DETACHED)
 
 
-async def _report(location: Location, entry: log.Entry, error: JobError | None) -> bool:
-    """On a worker: beat for a job, or record its error. Gives whether the job goes on."""
+async def _report(location: Location, entry: log.Entry, error: JobError | None) -> None:
+    """On a worker: beat for a job, or record its error. Raises only if the job has stopped."""
     if error:
         await asyncio.to_thread(log.record_failure, location, entry, error)
-        return False
-    with suppress(JobError, InputError):
+        raise error
+    try:
         await asyncio.to_thread(heartbeats.beat, location, entry)
-        return True
-    return False
+    except (JobError, InputError):
+        raise
+    except Exception:
+        pass  # The store is out of reach, and its tasks wait for it.

@@ -9,7 +9,6 @@ from dask.task_spec import DataNode, Task, TaskRef
 from dask.tokenize import normalize_token
 
 from daskmux.runtime import tasks
-from daskmux.runtime.plan import RUN, Plan
 from daskmux.runtime.sinks import Sink
 from daskmux.runtime.steps import Read, Step
 from daskmux.store.sink import Output
@@ -36,10 +35,9 @@ class TaskGraph:
     """The node that finishes the job. None if the client must write the outputs, and finish."""
 
 
-def build(
-    plan: Plan, pending: Mapping[Step, Output], sink: Sink, *, tasks_write: bool
-) -> TaskGraph:
-    """If `tasks_write`, tasks meet in the sink. Otherwise their arrays travel through Dask."""
+def build(common: tasks.Context, pending: Mapping[Step, Output], sink: Sink) -> TaskGraph:
+    """Tasks meet in the sink if their context has it. Otherwise arrays travel through Dask."""
+    tasks_write = common.sink is not None
     token = uuid.uuid4().hex
     nodes = _Nodes()
     keys: dict[Step | Read, Key] = {}
@@ -58,18 +56,14 @@ def build(
         return add(prefix, tasks.assemble, read.blocks, _stored(read, pending, sink), *producers)
 
     context = (f"input-{token}", 0)
-    common = tasks.Context(plan.shared, plan.variables, sink if tasks_write else None)
     # A task, unlike plain data, is kept by the scheduler and so outlives a worker.
     nodes[context] = Task(context, _identity, DataNode(None, common))
     for step, output in pending.items():
         if step.read and step.read not in keys:
             keys[step.read] = add_read(step.read, step.stage.name)
-        stage, task = step.stage, step.task
-        region = {**step.region, RUN: output.runs} if output.kept else step.region
-        call = tasks.Call(stage.name, stage.function, region, task.args, task.memory, output)
         inputs = [TaskRef(keys[step.read])] if step.read else []
         function = tasks.compute_and_write if tasks_write else tasks.compute
-        keys[step] = add(stage.name, function, call, *inputs)
+        keys[step] = add(step.stage.name, function, tasks.Call.of(step, output), *inputs)
 
     steps = {keys[step]: step for step in pending}
     last = add("finish", tasks.finish, *map(TaskRef, steps)) if tasks_write else None

@@ -1,6 +1,7 @@
 """Finds the cluster for a job, and checks it before anything is written."""
 
 import asyncio
+import os
 import pkgutil
 import sys
 import uuid
@@ -27,6 +28,15 @@ def choose_client(given: Any) -> "Client | None":
             f"client must be a distributed.Client, not {type(client).__name__}. Make one with "
             "dm.connect(file_or_address), or with cluster.get_client()."
         )
+    if _is_inherited(client):
+        raise InputError(
+            "This client belongs to the process that this one was forked from. Connect anew here."
+        )
+    if client.asynchronous:
+        raise InputError(
+            "An analysis waits for its result, so it cannot run in an asynchronous client's event "
+            "loop. Run it in a thread: await asyncio.to_thread(dm.reduce, net, client=client)."
+        )
     if client.status != "running":
         raise JobError(
             "The Dask client has lost its cluster. Connect anew, or close it to run here."
@@ -43,7 +53,13 @@ def current_client() -> "Client | None":
         client: Client = distributed.Client.current()
     except ValueError:
         return None
-    return client
+    return None if _is_inherited(client) else client
+
+
+def _is_inherited(client: "Client") -> bool:
+    """A fork copies a client without its thread, so it would wait for ever."""
+    # Its id ends in a UUID whose clock sequence is the low bits of its process's id.
+    return uuid.UUID(client.id[-36:]).clock_seq != os.getpid() % 2**14
 
 
 def check_installations(client: "Client", shown: bool) -> None:

@@ -1,11 +1,17 @@
 """Keeps the tasks of one process from crowding each other out of memory or cores."""
 
+import math
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
+import numpy as np
+from dask.utils import format_bytes
 from threadpoolctl import ThreadpoolController
+
+from daskmux.errors import InputError
+from daskmux.runtime.plan import Plan
 
 SMALL_TASK = 2**28
 """Tasks that need no more bytes than this are not counted, which spares small jobs an import."""
@@ -24,6 +30,19 @@ def memory_limit() -> int:
         return int(get_worker().memory_manager.memory_limit or MEMORY_LIMIT)
     except ValueError:
         return int(MEMORY_LIMIT)
+
+
+def check_result_fits(plan: Plan) -> None:
+    """Refuse a job without a store whose arrays would not fit in this process."""
+    needed = sum(
+        math.prod(plan.shapes[name]) * np.dtype(variable.dtype).itemsize
+        for name, variable in plan.variables.items()
+    )
+    if needed > SMALL_TASK and needed > 0.8 * memory_limit():
+        raise InputError(
+            f"This result needs {format_bytes(needed)} of memory, and this machine has "
+            f"{format_bytes(memory_limit())}. Give it a store (store=...), or ask for less."
+        )
 
 
 @contextmanager

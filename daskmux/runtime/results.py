@@ -25,7 +25,8 @@ def parameters_of(result: xr.Dataset) -> dict[str, Any]:
 def from_memory(plan: Plan, arrays: Arrays) -> xr.Dataset:
     shown = {name: v for name, v in plan.variables.items() if not v.internal}
     variables = {name: (v.dims, arrays[name], v.attrs) for name, v in shown.items()}
-    return trimmed(xr.Dataset(variables, plan.coords, job_attrs(plan)), plan.lengths)
+    attrs = {name: v for name, v in job_attrs(plan).items() if not name.startswith("daskmux_")}
+    return trimmed(xr.Dataset(variables, plan.coords, attrs), plan.lengths)
 
 
 def job_attrs(plan: Plan) -> dict[str, Any]:

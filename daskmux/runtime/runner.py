@@ -10,7 +10,7 @@ import xarray as xr
 from dask.utils import format_bytes
 
 from daskmux.errors import InputError, JobError, true_or_false
-from daskmux.runtime import executors, graph, preflight, resources, results, stored
+from daskmux.runtime import executors, graph, preflight, recheck, resources, results, stored
 from daskmux.runtime.plan import RUNS, Plan, Spec
 from daskmux.runtime.progress import is_shown, progress_bar, tell
 from daskmux.runtime.sinks import MemorySink, Sink
@@ -79,6 +79,7 @@ class _Run:
     shown: bool
 
     def into_memory(self, earlier: Holding | None = None) -> xr.Dataset:
+        resources.check_result_fits(self.plan)
         steps = resolve(self.plan)
         self._check_resources(steps)
         sink = MemorySink(self.plan)
@@ -99,6 +100,8 @@ class _Run:
                 held = None
             surplus = (held.entry.runs or 0) - spec.parameters.get(RUNS, 0) if held else 0
             is_whole = held and not surplus and held.is_whole()
+        if held and spec.functions:
+            recheck.refuse_changed_functions(self.plan, held, self.client)
         if held and surplus > 0 and not detach:
             runs = f"{held.entry.runs:,} runs"
             tell(f"{location} keeps its {runs}; this result is of the first.", self.shown)
@@ -134,9 +137,8 @@ class _Run:
                 tell(f"Resuming: {done:,} of {len(steps):,} tasks are done.", self.shown)
             if detach and self.client:
                 tell(plan.notice, self.shown)
-                executors.detach(
-                    graph.build(plan, pending, sink, tasks_write=True), sink, self.client
-                )
+                built = graph.build(executors.cluster_context(plan, sink), pending, sink)
+                executors.detach(built, sink, self.client)
             else:
                 self._compute(pending, sink, tasks_write=tasks_write)
         except BaseException:
@@ -185,12 +187,13 @@ class _Run:
 
     def _compute(self, pending: Mapping[Step, Output], sink: Sink, *, tasks_write: bool) -> None:
         tell(self.plan.notice, self.shown)
-        built = graph.build(self.plan, pending, sink, tasks_write=tasks_write)
         weights = (step.task.seconds for step in pending)
         with progress_bar(self.plan.spec.analysis, weights, self.shown) as advance:
             if self.client is None:
-                executors.run_on_threads(built, advance)
+                executors.run_on_threads(self.plan, pending, sink, advance)
             else:
+                reached = sink if tasks_write and isinstance(sink, StoreSink) else None
+                built = graph.build(executors.cluster_context(self.plan, reached), pending, sink)
                 executors.run_on_cluster(built, sink, self.client, advance)
         if not tasks_write:
             sink.finish()

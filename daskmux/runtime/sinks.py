@@ -24,6 +24,9 @@ class MemorySink:
     def is_wanted(self, output: Output) -> bool:
         return True
 
+    def job_error(self) -> Exception | None:
+        return None
+
     def working(self, is_alive: Callable[[], bool] | None = None) -> AbstractContextManager[None]:
         return nullcontext()
 

@@ -1,7 +1,10 @@
 """The functions that run inside a Dask graph, on a thread or a worker."""
 
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,10 +13,13 @@ from numpy.typing import ArrayLike
 import daskmux
 from daskmux.errors import InputError, JobError, describe
 from daskmux.kernels.arrays import read_only
-from daskmux.runtime import resources
-from daskmux.runtime.plan import Arrays, Region, Variable
+from daskmux.runtime import interrupts, resources
+from daskmux.runtime.plan import RUN, Arrays, Plan, Region, Variable
+from daskmux.runtime.processes import Processes
+from daskmux.runtime.steps import Step
 from daskmux.store.arrays import Block, Blocks
 from daskmux.store.sink import Output
+from daskmux.store.spools import Spool
 
 Piece = tuple[Blocks, Arrays]
 
@@ -24,9 +30,20 @@ class Context:
 
     shared: Any
     variables: Mapping[str, Variable]
-    sink: Any
+    spools: Mapping[str, Any]
+    """The inputs that are too large to share. Each task is given them, to slice."""
+    sink: Any = None
     """The `Sink`. None when workers cannot reach it, and hand their arrays to the client."""
+    stopping: threading.Event | None = None
+    """On this process's threads: set when nobody waits for the job any more."""
+    processes: Processes | None = None
+    """On this process's threads: where a user's function runs."""
     version: str = daskmux.__version__
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Context":
+        spools = {name: one for name, one in plan.spec.inputs.items() if isinstance(one, Spool)}
+        return cls(plan.shared, plan.variables, spools)
 
 
 @dataclass(frozen=True)
@@ -40,12 +57,18 @@ class Call:
     memory: int
     output: Output
 
+    @classmethod
+    def of(cls, step: Step, output: Output) -> "Call":
+        stage, task = step.stage, step.task
+        region = {**step.region, RUN: output.runs} if output.kept else step.region
+        return cls(stage.name, stage.function, region, task.args, task.memory, output)
+
 
 def compute_and_write(context: Context, call: Call, inputs: Arrays | None = None) -> None:
-    with context.sink.working():
+    with _leaving_to_dask(context), context.sink.working():
         # Dask reruns the tasks of a dead worker, and another process may share the store.
         if context.sink.is_wanted(call.output):
-            context.sink.write(call.output, compute(context, call, inputs)[1])
+            context.sink.write(call.output, _compute(context, call, inputs or {}))
 
 
 def read_back(context: Context, blocks: Blocks, *producers: None) -> Arrays:
@@ -59,24 +82,64 @@ def finish(context: Context, *steps: None) -> None:
 
 
 def compute(context: Context, call: Call, inputs: Arrays | None = None) -> Piece:
+    with _leaving_to_dask(context):
+        return call.output.blocks, _compute(context, call, inputs or {})
+
+
+def call_on_worker(action: Callable[[], Any]) -> Any:
+    """Run something that is no step of a plan as if it were one."""
+    with resources.reserved(0):
+        return interrupts.interruptibly(action)
+
+
+def _compute(context: Context, call: Call, inputs: Arrays) -> Arrays:
     if context.version != daskmux.__version__:
         raise JobError(
             f"A worker has daskmux {daskmux.__version__}, and the job needs {context.version}."
         )
-    given = {name: read_only(values) for name, values in (inputs or {}).items()}
+    action: Callable[[], Arrays] = partial(_call_function, context, call, inputs)
+    if context.processes and not inputs:  # Later stages run only daskmux's own code.
+        action = partial(context.processes.call, _call_in_process, call)
+    with resources.reserved(call.memory):
+        if interrupts.is_inside_task():
+            return action()
+        job_error = context.sink.job_error if context.sink else lambda: None
+        return interrupts.interruptibly(action, context.stopping, job_error)
+
+
+def _call_in_process(context: Context, call: Call) -> Arrays:
+    with resources.reserved(0), interrupts.inside_task():
+        return _call_function(context, call, {})
+
+
+def _call_function(context: Context, call: Call, inputs: Arrays) -> Arrays:
+    given = {name: read_only(values) for name, values in inputs.items()} | dict(context.spools)
     try:
-        with resources.reserved(call.memory):
-            returned = call.function(context.shared, call.region, given, *call.args)
+        returned = call.function(context.shared, call.region, given, *call.args)
         arrays = {}
         for name, block in call.output.blocks.items():
             arrays[name] = np.asarray(returned[name], context.variables[name].dtype)
             if arrays[name].shape != _shape(block):
                 raise ValueError(f"{name} has shape {arrays[name].shape}, not {_shape(block)}")
-    except InputError:
+    except (InputError, JobError):
         raise
     except Exception as error:
         raise JobError(f"A task of the stage {call.stage} failed: {describe(error)}") from error
-    return call.output.blocks, arrays
+    return arrays
+
+
+@contextmanager
+def _leaving_to_dask(context: Context) -> Iterator[None]:
+    """A scheduler may come to want a task again that it had dropped, so that is no error."""
+    is_on_worker = context.stopping is None and not interrupts.is_inside_task()
+    try:
+        yield
+    except interrupts.Interrupted:
+        if not is_on_worker:
+            raise
+        from distributed import Reschedule
+
+        raise Reschedule from None
 
 
 def assemble(context: Context, blocks: Blocks, stored: list[Piece], *returned: Piece) -> Arrays:

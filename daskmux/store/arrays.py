@@ -53,6 +53,12 @@ class StoredArray:
         chunks = chunks_of(block, self.chunk_shape)
         return ["/".join([self.path, "c", *map(str, indices)]) for indices in chunks]
 
+    def slabs(self) -> Iterator[Block]:
+        """The whole array, one chunk's length of its first axis at a time."""
+        rows, *others = self.whole
+        for start in rows[:: self.chunk_shape[0]]:
+            yield (rows[start : start + self.chunk_shape[0]], *others)
+
     def runs_needed(self, key: str, block: Block) -> int:
         """The run up to which a chunk must be filled, for `block` to be read from it."""
         if RUN not in self.dims:

@@ -11,6 +11,7 @@ from daskmux.store.location import Location
 from daskmux.store.log import Entry, last_entry
 from daskmux.store.manifest import FORMAT, GROUPS, MANIFESTS, Manifest
 from daskmux.store.spec import RUNS, Spec
+from daskmux.store.spools import SPOOLED, Spool
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,10 @@ class Holding:
     def spec(self) -> Spec:
         """The job, with its input."""
         attrs, names = self.manifest.attrs, self.input_names
-        arrays = [self.manifest.arrays[f"input/{name}"] for name in names]
-        values = self.manifest.read(self.location, [(array, array.whole) for array in arrays])
-        inputs = [array.astype(object) if array.dtype.kind == "T" else array for array in values]
         spec = Spec(
             attrs.get("analysis", ""),
             json.loads(attrs.get("parameters", "{}")),
-            dict(zip(names, inputs, strict=True)),
+            {name: self._input(name) for name in names},
             self.version,
             json.loads(attrs.get("history", "[]")),
         )
@@ -82,6 +80,15 @@ class Holding:
                 "been changed. Run the job again from its input to mend it."
             )
         return spec
+
+    def _input(self, name: str) -> Any:
+        array = self.manifest.arrays[f"input/{name}"]
+        if SPOOLED in array.document.get("attributes", {}):
+            return Spool(
+                self.manifest.read(self.location, [(array, at)])[0] for at in array.slabs()
+            )
+        [values] = self.manifest.read(self.location, [(array, array.whole)])
+        return values.astype(object) if values.dtype.kind == "T" else values
 
 
 def read_holding(location: Location) -> Holding | None:

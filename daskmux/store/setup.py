@@ -12,12 +12,13 @@ from typing import Any
 from numpy.typing import NDArray
 
 from daskmux.store import heartbeats, log
-from daskmux.store.arrays import METADATA, Blocks, Document, array_document
+from daskmux.store.arrays import METADATA, Blocks, Document, array_document, slices
 from daskmux.store.holding import Holding
 from daskmux.store.location import HALF_WRITTEN
 from daskmux.store.manifest import ATTEMPTS, DONE, GROUPS, Cells, group_document
 from daskmux.store.sink import Output, StoreSink
 from daskmux.store.spec import Arrays
+from daskmux.store.spools import SPOOLED, Spool
 
 _CELLS_PER_INPUT_CHUNK = 2**22
 _CLEARING = "clearing"
@@ -34,7 +35,8 @@ def given_document(path: str, values: NDArray[Any]) -> Document:
     name = path.removeprefix("input/")
     dims = [name] if name == path else [f"{name}_{axis}" for axis in range(values.ndim)]
     document = array_document(values.shape, tuple(chunk_shape), values.dtype)
-    return {**document, "dimension_names": dims}
+    spooled: Document = {"attributes": {SPOOLED: True}} if isinstance(values, Spool) else {}
+    return {**document, "dimension_names": dims, **spooled}
 
 
 def set_up(
@@ -81,10 +83,12 @@ def _fixed_objects(sink: StoreSink, given: Arrays) -> Iterator[dict[str, bytes]]
     for path, values in given.items():
         array = sink.manifest.arrays[path]
         writer = "input" if path.startswith("input/") else sink.entry.manifest
-        batch |= array.encode(array.whole, values, f"{sink.entry.generation}.{writer}", {})
-        if values.size > _CELLS_PER_INPUT_CHUNK:
-            yield batch
-            batch = {}
+        stamp = f"{sink.entry.generation}.{writer}"
+        if values.size <= _CELLS_PER_INPUT_CHUNK:
+            batch |= array.encode(array.whole, values[:] if values.ndim else values, stamp, {})
+            continue
+        for block in array.slabs():
+            yield array.encode(block, values[slices(block)[0]], stamp, {})
     yield batch
 
 

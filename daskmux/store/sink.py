@@ -2,7 +2,7 @@
 
 import errno
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -61,6 +61,15 @@ class StoreSink:
         key = f"{DONE}/{self._stamp(output)}"
         _, [mark] = self._retried(lambda: log.check_wanted(self.location, self.entry, key))
         return mark is None or output.is_redone
+
+    def job_error(self) -> Exception | None:
+        """Why the job has stopped, if it has. An outage of the store is no reason."""
+        with suppress(Exception):
+            try:
+                log.check_wanted(self.location, self.entry)
+            except (JobError, InputError) as error:
+                return error
+        return None
 
     @contextmanager
     def working(self, is_alive: Callable[[], bool] | None = None) -> Iterator[None]:
@@ -142,6 +151,17 @@ class StoreSink:
                 f"Cannot use the store {self.location} ({describe(error)}). "
                 "What is done stays; resume the job when that is mended."
             ) from error
+
+
+@dataclass(frozen=True)
+class StoredSpool:
+    """Stands for a `Spool` on a worker, which reads its own slice from the store."""
+
+    sink: StoreSink
+    name: str
+
+    def __getitem__(self, span: slice) -> NDArray[Any]:
+        return self.sink.read([(f"input/{self.name}", (range(span.start, span.stop),))])[0]
 
 
 def _may_be_outage(error: BaseException) -> bool:

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from daskmux.store.spools import Spool
+
 Arrays = Mapping[str, NDArray[Any]]
 
 RUNS = "runs"
@@ -25,7 +27,7 @@ class Spec:
     parameters: Mapping[str, Any]
     """Plain JSON values, checked and in one canonical form. No NaN."""
     inputs: Arrays = field(default_factory=dict)
-    """Numeric arrays, or object arrays of str."""
+    """Numeric arrays, or object arrays of str. A `Spool` may stand for an array of bytes."""
     version: int = 1
     """Of the analysis."""
     history: Sequence[Mapping[str, Any]] = ()
@@ -45,6 +47,9 @@ class Spec:
             digest.update(f"{name} {values.dtype.str} {values.shape}".encode())
             if values.dtype == object:
                 digest.update(json.dumps(values.tolist()).encode())
+            elif isinstance(values, Spool):
+                for slab in values.slabs():
+                    digest.update(slab.data)
             else:
                 digest.update(np.ascontiguousarray(values).reshape(-1).data)
         return digest.hexdigest()

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -78,6 +79,7 @@ def scene(tmp_path, undisturbed):
             jobs=[dm.Job(stores / name) for name in jobs.JOBS],
             wait_until_held=wait_until_held,
             submit_all=submit_all,
+            resume_all=partial(jobs.resume_all, stores),
             go_on=(gate / "open").touch,
             check=check,
         )
@@ -96,11 +98,16 @@ def test_a_worker_is_killed(scene):
     scene.check()
 
 
-def test_a_worker_is_added(scene):
+def test_a_worker_is_added_and_later_told_to_stop(scene):
     scene.submit_all()
-    with started(*DASKMUX, "worker", scene.file, "--workers", 1), dm.connect(scene.file) as client:
+    worker = [*DASKMUX, "worker", scene.file, "--workers", 1]
+    with started(*worker) as added, dm.connect(scene.file) as client:
         client.wait_for_workers(3, timeout=180)
         scene.go_on()
+        wait_for(lambda: any(job.status().state == "finished" for job in scene.jobs))
+        added.terminate()  # as Kubernetes does when it scales down
+        assert added.wait(60) == 0
+        wait_for(lambda: len(client.nthreads()) == 2)
         scene.check()
 
 
@@ -109,8 +116,7 @@ def test_an_attached_client_is_killed(scene):
         scene.wait_until_held()
     scene.go_on()
     with dm.connect(scene.file) as client:
-        for job in scene.jobs:
-            job.resume(client=client)
+        scene.resume_all(client=client)
     scene.check()
 
 
@@ -159,8 +165,7 @@ def test_the_disk_fills_up(scene):
         scene.go_on()
         assert wait_until_stopped(scene) <= {"stalled", "failed"}
         (scene.stores / "ballast").unlink()
-        for job in scene.jobs:
-            job.resume()
+        scene.resume_all()
         scene.check()
 
 
@@ -169,8 +174,7 @@ def test_a_cancelled_job_resumes_detached(scene):
     assert {job.cancel().state for job in scene.jobs} == {"cancelled"}
     scene.go_on()
     with dm.connect(scene.file) as client:
-        for job in scene.jobs:
-            job.resume(client=client, detach=True)
+        scene.resume_all(client=client, detach=True)
     scene.check()
 
 
@@ -183,7 +187,8 @@ def test_damaged_chunks_are_redone(tmp_path, undisturbed, name):
                 chunk.write_bytes(chunk.read_bytes()[:-5])
     with pytest.raises(dm.JobError, match="corrupt"):
         dm.open(tmp_path).load()
-    xr.testing.assert_identical(dm.Job(tmp_path).resume().result(), undisturbed[name])
+    jobs.resume(name, tmp_path)
+    xr.testing.assert_identical(dm.open(tmp_path), undisturbed[name])
 
 
 @pytest.mark.parametrize("name", jobs.JOBS)

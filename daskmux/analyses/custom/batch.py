@@ -12,7 +12,7 @@ from daskmux.analyses.custom import BATCH, ENSEMBLE
 from daskmux.analyses.custom.batch_plan import plan as plan
 from daskmux.analyses.custom.batch_summary import recipe_call as recipe_call
 from daskmux.analyses.custom.batch_summary import summarize as summarize
-from daskmux.analyses.custom.members import SpooledBytes, pack
+from daskmux.analyses.custom.members import pack
 from daskmux.analyses.custom.sources import as_network, labelled
 from daskmux.analyses.docstrings import with_run_options
 from daskmux.analyses.functions import naming_point
@@ -22,6 +22,7 @@ from daskmux.errors import InputError
 from daskmux.network.labels import checked_labels, label_array
 from daskmux.runtime.plan import Spec
 from daskmux.runtime.runner import RunOptions, Target, execute
+from daskmux.store.spools import Spool
 
 
 @with_run_options
@@ -94,14 +95,14 @@ def _batch_spec(
     record: Analysis, networks: Any, dim: str, read: Mapping[str, Any], options: Mapping[str, Any]
 ) -> Spec:
     takes_network = next(iter(inspect.signature(record.function).parameters)) == "net"
-    packed, labels, starts = SpooledBytes(), [], [0]
+    packed, labels, starts = Spool(), [], [0]
     functions: dict[str, Any] = {}
     histories: list[Any] = []
     for label, given in labelled(networks):
         with naming_point(f"{dim} {label!r}"):
             spec = _job_of(record, as_network(given, read) if takes_network else given, options)
         packed.append(pack(spec.parameters, spec.inputs))
-        starts.append(len(packed))
+        starts.append(packed.size)
         labels.append(label)
         functions |= spec.functions
         histories.append(list(spec.history))
@@ -110,7 +111,7 @@ def _batch_spec(
     parameters = {"of": record.name, "of_version": record.version, "dim": dim}
     inputs: dict[str, Any] = {
         "labels": label_array(checked_labels(labels, dim)),
-        "networks": packed[:],
+        "networks": packed,
         "starts": np.array(starts),
     }
     spec = BATCH.spec(parameters | {"options": dict(spec.parameters)}, inputs, histories)

@@ -6,7 +6,7 @@ alone. One more task then puts its result in place.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
@@ -17,6 +17,7 @@ from daskmux.analyses.custom.alignment import Alignment, batch_attrs, facts_of, 
 from daskmux.analyses.custom.members import member_plan
 from daskmux.analyses.functions import naming_point
 from daskmux.errors import InputError
+from daskmux.kernels.arrays import Indices
 from daskmux.runtime.inline import run_inline
 from daskmux.runtime.plan import RUN, Arrays, Plan, Region, Spec, Stage, Task, Variable, spans
 
@@ -37,9 +38,9 @@ class _Shared:
     latest: dict[int, Plan] = field(default_factory=dict)
     """The plan of the slow network that this process worked on last, by its row."""
 
-    def slow_plan(self, row: int, part: range) -> Plan:
+    def slow_plan(self, row: int, part: slice, inputs: Arrays) -> Plan:
         if (found := self.latest.get(row)) is None:
-            found = member_plan(self.spec, self.spec.inputs["networks"][part.start : part.stop])
+            found = member_plan(self.spec, inputs["networks"][part])
             self.latest = {row: found}
         return found
 
@@ -52,13 +53,13 @@ class _Shared:
 
 def plan(spec: Spec) -> Plan:
     dim, labels, starts = spec.parameters["dim"], spec.inputs["labels"], spec.inputs["starts"]
-    shared = _Shared(replace(spec, history=()), {}, {})
-    parts = [range(*ends) for ends in pairwise(starts.tolist())]
+    shared = _Shared(replace(spec, inputs={"labels": labels}, history=()), {}, {})
+    parts = [slice(*ends) for ends in pairwise(starts.tolist())]
 
     alignment, facts, costs, slow = Alignment(), {}, [], {}
     for row, label in enumerate(labels.tolist()):
         with naming_point(_point(spec, row)):
-            member = member_plan(spec, spec.inputs["networks"][starts[row] : starts[row + 1]])
+            member = member_plan(spec, spec.inputs["networks"][parts[row]])
             alignment.add(member)
         facts[label] = facts_of(member, row)
         costs.append(_whole_cost(member))
@@ -81,7 +82,7 @@ def plan(spec: Spec) -> Plan:
     quick = [
         Task(
             {dim: rows},
-            args=(tuple(parts[rows.start : rows.stop]),),
+            args=(starts[rows.start : rows.stop + 1],),
             seconds=sum(costs[row].seconds for row in rows),
             memory=max(costs[row].memory for row in rows) + len(rows) * row_bytes,
         )
@@ -118,15 +119,14 @@ def _point(spec: Spec, row: int) -> str:
     return f"{spec.parameters['dim']} {spec.inputs['labels'].item(row)!r}"
 
 
-def _run_quick(shared: _Shared, region: Region, inputs: Arrays, parts: tuple[range, ...]) -> Arrays:
+def _run_quick(shared: _Shared, region: Region, inputs: Arrays, starts: Indices) -> Arrays:
     rows = region[shared.spec.parameters["dim"]]
+    packed = inputs["networks"][starts[0] : starts[-1]]
     arrays = shared.blank_rows(len(rows))
-    for row, part in zip(rows, parts, strict=True):
-        with naming_point(_point(shared.spec, row)):
-            member = member_plan(
-                shared.spec, shared.spec.inputs["networks"][part.start : part.stop]
-            )
-            place(member, run_inline(member), shared.places, arrays, row - rows.start)
+    for index, own in enumerate(np.split(packed, starts[1:-1] - starts[0])):
+        with naming_point(_point(shared.spec, rows[index])):
+            member = member_plan(shared.spec, own)
+            place(member, run_inline(member), shared.places, arrays, index)
     return arrays
 
 
@@ -143,17 +143,17 @@ def _prefix(row: int) -> str:
     return f"network_{row}_"
 
 
-def _renamed(member: Plan, row: int, part: range) -> _Renamed:
+def _renamed(member: Plan, row: int, part: slice) -> _Renamed:
     def names(own: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(_prefix(row) + name for name in own)
 
     def keys(own: Mapping[str, Any]) -> dict[str, Any]:
         return {_prefix(row) + name: value for name, value in own.items()}
 
-    def tasks(position: int, stage: Stage) -> Iterator[Task]:
-        for index, task in enumerate(stage.tasks):
+    def tasks(stage: Stage) -> Iterator[Task]:
+        for task in stage.tasks:
             region, read_region = keys(task.region), keys(task.read_region)
-            args = (row, part, position, index)
+            args = (row, part, stage.function, *task.args)
             yield replace(task, region=region, read_region=read_region, args=args)
 
     variables = {
@@ -166,15 +166,16 @@ def _renamed(member: Plan, row: int, part: range) -> _Renamed:
             function=_run_slow,
             writes=names(stage.writes),
             reads=names(stage.reads),
-            tasks=list(tasks(position, stage)),
+            tasks=list(tasks(stage)),
         )
-        for position, stage in enumerate(member.stages)
+        for stage in member.stages
     ]
     return _Renamed(keys(member.sizes), keys(variables), stages)
 
 
 def _own_names(renamed: Mapping[str, Any], row: int) -> dict[str, Any]:
-    return {name.removeprefix(_prefix(row)): value for name, value in renamed.items()}
+    prefix = _prefix(row)
+    return {name.removeprefix(prefix): v for name, v in renamed.items() if name.startswith(prefix)}
 
 
 def _run_slow(
@@ -182,19 +183,17 @@ def _run_slow(
     region: Region,
     inputs: Arrays,
     row: int,
-    part: range,
-    position: int,
-    index: int,
+    part: slice,
+    function: Callable[..., Mapping[str, Any]],
+    *args: Any,
 ) -> Mapping[str, Any]:
     with naming_point(_point(shared.spec, row)):
-        member = shared.slow_plan(row, part)
-        stage = member.stages[position]
-        given = _own_names(region, row), _own_names(inputs, row)
-        returned = stage.function(member.shared, *given, *stage.tasks[index].args)
+        member = shared.slow_plan(row, part, inputs)
+        returned = function(member.shared, _own_names(region, row), _own_names(inputs, row), *args)
     return {_prefix(row) + name: values for name, values in returned.items()}
 
 
-def _gather_slow(shared: _Shared, region: Region, inputs: Arrays, row: int, part: range) -> Arrays:
+def _gather_slow(shared: _Shared, region: Region, inputs: Arrays, row: int, part: slice) -> Arrays:
     arrays = shared.blank_rows(1)
-    place(shared.slow_plan(row, part), _own_names(inputs, row), shared.places, arrays, 0)
+    place(shared.slow_plan(row, part, inputs), _own_names(inputs, row), shared.places, arrays, 0)
     return arrays

@@ -70,7 +70,7 @@ def piloted_plan(spec: Spec, calls: Calls, pilot: Mapping[str, Any]) -> Plan:
             *means.stages(chunks[RUN]),
         ],
         shared=(calls, pilot["shape"]),
-        attrs={"pilot": json.dumps(pilot)},
+        attrs={"measures": json.dumps({name: list(dims) for name, dims in pilot["shape"].items()})},
         memory_remedy="Ask for fewer runs, or return smaller arrays.",
     )
 

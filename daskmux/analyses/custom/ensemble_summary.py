@@ -22,8 +22,8 @@ MOST_COLUMNS = 6
 
 def measures_of(result: xr.Dataset) -> dict[str, list[str]]:
     """The function's values that a result holds, each with its own dimensions."""
-    shape = json.loads(result.attrs["pilot"])["shape"]
-    return {name: list(dims) for name, dims in shape.items() if f"{name}_mean" in result}
+    measures = json.loads(result.attrs["measures"])
+    return {name: dims for name, dims in measures.items() if f"{name}_mean" in result}
 
 
 def summarize(result: xr.Dataset) -> Summary:

@@ -1,15 +1,12 @@
 """The jobs of a batch's networks, packed one after another into one array of bytes.
 
-A batch may hold more networks than fit in memory, so the array lives in a temporary file, and each
+A batch may hold more networks than fit in memory, so the array is a `Spool`, and each
 task reads only its own part. A packed job is the length of its header, the header as JSON, and the
 bytes of its numeric inputs.
 """
 
 import json
 import math
-import tempfile
-import threading
-import weakref
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -20,36 +17,7 @@ from numpy.typing import NDArray
 from daskmux.analyses.registry import analysis_named
 from daskmux.runtime.plan import Arrays, Plan, Spec
 
-_BYTES_IN_MEMORY = 2**24
 _WORD = 8
-
-
-class SpooledBytes:
-    """An array of bytes that grows at its end, and is read by slices."""
-
-    dtype = np.dtype(np.uint8)
-    ndim = 1
-
-    def __init__(self) -> None:
-        self.shape = (0,)
-        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
-        self._lock = threading.Lock()
-        weakref.finalize(self, self._file.close)
-
-    def append(self, data: bytes) -> None:
-        self.shape = (self.shape[0] + self._file.write(data),)
-
-    def __len__(self) -> int:
-        return self.shape[0]
-
-    def __getitem__(self, span: slice) -> NDArray[np.uint8]:
-        start, stop, _ = span.indices(len(self))
-        with self._lock:
-            self._file.seek(start)
-            return np.frombuffer(self._file.read(stop - start), np.uint8)
-
-    def __array__(self, dtype: Any = None, copy: Any = None) -> NDArray[np.uint8]:
-        return self[:]
 
 
 def pack(parameters: Mapping[str, Any], arrays: Arrays) -> bytes:

@@ -4,7 +4,7 @@ import xarray as xr
 
 import daskmux as dm
 from daskmux.analyses.custom import batch_plan
-from daskmux.analyses.custom.alignment import member_of
+from daskmux.analyses.results import as_result
 
 
 def stack(subjects, layers=4, nodes=12):
@@ -25,7 +25,7 @@ UNLIKE = {
 
 def assert_members_are_as_alone(result, analysis, networks, **options):
     for label, net in networks.items():
-        member = member_of(result.sel(network=label))
+        member = as_result(result.sel(network=label))
         xr.testing.assert_identical(member.load(), analysis(net, **options))
 
 
@@ -107,7 +107,7 @@ def test_the_summary_has_a_row_for_each_network():
         ((dm.reduce, UNLIKE), {"dim": "layer"}, "another use"),
         ((dm.reduce, UNLIKE), {"linkage": "best"}, "linkage must be one of"),
         ((dm.reduce, [("a", stack(1)[0])] * 2), {}, "'a' is named more than once"),
-        ((dm.reduce, {"a": stack(1)[0], "b": stack(1, 1)[0]}), {}, "network 'b': A reduction"),
+        ((dm.reduce, {"a": stack(1)[0], "b": stack(1, 1)[0]}), {}, "network 'b': .* two layers"),
     ],
 )
 def test_bad_input(arguments, options, message):
