@@ -77,10 +77,14 @@ class Location:
 
     def create(self, key: str, content: bytes) -> bool:
         """Write an object unless it exists. Of several processes that try, one succeeds."""
-        with suppress(FileExistsError):
+        try:
             self._write(key, content, "create")
-        # A request that was sent twice fails the second time, on its own object.
-        return self.get(key) == content
+        except OSError:  # servers differ in how they say that the object exists
+            if (found := self.get(key)) is None:
+                raise
+            # A request that was sent twice fails the second time, on its own object.
+            return found == content
+        return True
 
     def delete(self, keys: Collection[str]) -> None:
         """Delete objects where that is allowed. No result depends on it."""

@@ -101,6 +101,7 @@ def test_overwrite_takes_no_name_for_a_pattern(bucket, name):
     assert sorted(store for store, _ in statuses_under(bucket)) == sorted([name, "run1.zarr"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_racing_jobs_give_a_refusal_or_the_clean_result(bucket, monkeypatch, seed):
     race(f"{bucket}/toy.zarr", seed, monkeypatch)

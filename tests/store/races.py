@@ -28,7 +28,7 @@ def race(store, seed, monkeypatch):
     monkeypatch.setattr(Location, "__init__", _with_fate(Location.__init__))
 
     def write(location, key, content, mode):
-        location.fate()
+        location.fate(key)
         real_write(location, key, content, mode)
 
     monkeypatch.setattr(Location, "_write", write)
@@ -66,8 +66,10 @@ def _draw_fate(rng):
     """What happens before each write of one process: a long delay at one, and death at another."""
     slow_at, killed_at, writes = rng.randrange(50), rng.randrange(90), 0
 
-    def before_write():
+    def before_write(key):
         nonlocal writes
+        if key.startswith("job/beats"):  # their number depends on the clock
+            return
         writes += 1
         if writes == slow_at:
             time.sleep(0.3)
@@ -80,7 +82,7 @@ def _draw_fate(rng):
 def _with_fate(init):
     def init_with_fate(location, url):
         init(location, url)
-        location.fate = _fate.get(lambda: None)
+        location.fate = _fate.get(lambda key: None)
 
     return init_with_fate
 
