@@ -102,7 +102,11 @@ def _measures(result: xr.Dataset) -> list[str]:
     """The variables with one number for each run, and a mean."""
     dims = result["pc_mean"].dims
     averaged = [str(name) for name in result if f"{name}_mean" in result]
-    return [name for name in dict.fromkeys([*MEASURES, *averaged]) if result[f"{name}_mean"].dims == dims]
+    return [
+        name
+        for name in dict.fromkeys([*MEASURES, *averaged])
+        if result[f"{name}_mean"].dims == dims
+    ]
 
 
 def _axis(measure: str) -> Axis:

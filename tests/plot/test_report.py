@@ -2,6 +2,7 @@
 
 import html
 import shutil
+import tarfile
 import tracemalloc
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 import daskmux as dm
 from daskmux.analyses.registry import all_analyses
 from daskmux.plot.page.document import Glossary
+from tests.cluster.processes import ROOT
 from tests.plot.results import ANALYSES, MODEL, planted, result
 
 
@@ -77,3 +79,14 @@ def test_a_report_on_100_000_runs_is_small_and_needs_little_memory(tmp_path):
     tracemalloc.stop()
     assert peak < found.largest.nbytes / 4
     assert (tmp_path / "a.html").stat().st_size < 10e6
+
+
+@pytest.mark.slow
+def test_every_store_of_format_1_is_drawn_and_reported(tmp_path):
+    with tarfile.open(ROOT / "tests/store/format_1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    stores = sorted(tmp_path.iterdir())
+    assert stores
+    for store in stores:
+        dm.report(store, path := store.with_suffix(".html"))
+        assert path.read_text(encoding="utf-8").count("<figure ") == len(dm.plot.figures(store)) > 0

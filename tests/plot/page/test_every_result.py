@@ -45,6 +45,11 @@ def check_figures(page, expected):
         plots = figure(page, drawing.name).locator(PLOT).all()
         for plot, chart in zip(plots, charts_of(drawing.content), strict=True):
             numbers = np.concatenate([[], *numbers_of(chart)])
+            if chart.y.log:
+                assert (
+                    plot.evaluate("plot => plot.layout.yaxis.range[1]")
+                    < np.log10(np.nanmax(numbers)) + 2
+                )
             assert set(numbers[np.isfinite(numbers)]) <= set(plot.evaluate(PLOTTED))
 
 

@@ -76,6 +76,8 @@ def test_the_tree_is_cut_anywhere_and_the_groups_follow(opened):
         others.sel(other_layer=[one for one, _ in listed]), np.sort(others)[:8]
     )
     assert name in tree.locator(".ytick text").all_text_contents()
+    type_into(tree.get_by_role("spinbutton"), "1")
+    assert "group: 0, layers in it: 40" in tree.locator(".found").text_content()
     assert "no name" in find(tree, "absent").text_content()
 
 

@@ -12,7 +12,7 @@ const ROWS_IN_VIEW = 30;
 class FigureView {
   constructor(root, data) {
     Object.assign(this, { root, data });
-    this.tree = data.tree && new TreeCutter(data, () => this.draw());
+    this.tree = data.tree && new TreeCutter(data, () => this.finder.select(this.finder.name));
     this.charts = data.tree ? data.charts.slice(1) : data.charts;
     this.plots = this.charts.map((chart) => ({ chart, box: element("div"), zoom: {} }));
     this.grid = element("div", { className: "plots" }, ...this.plots.map(({ box }) => box));

@@ -18,6 +18,9 @@ function wrapped(text, width) {
   return literal(lines.join("\n"));
 }
 
+// On a logarithmic axis, Plotly takes ranges and the places of notes as powers of ten.
+const onAxis = (axis, at) => (axis.log ? Math.log10(at) : at);
+
 const longestName = (width) => (width < NARROW ? 14 : 30);
 
 function namesWidth(axis, width) {
@@ -51,6 +54,7 @@ function axisLayout(chart, which, pixels, width, zoomed) {
     ticks: "outside",
     ticklen: 3,
     exponentformat: "power",
+    minexponent: axis.log ? 3 : 6,
   };
   const margin = hasCells ? 0.5 : Math.max(0.6, 0.01 * axis.names?.length);
   const limits = axis.limits ?? (axis.names && [-margin, axis.names.length - 1 + margin]);
@@ -172,7 +176,7 @@ function writtenNames(chart) {
   );
   const placed = dots.filter(({ x, y }) => x !== null && y !== null).sort((a, b) => a.x - b.x);
   return placed.map((dot, number) => {
-    const [x, y] = inThePlane(chart, dot.x, dot.y);
+    const [x, y] = inThePlane(chart, onAxis(chart.x, dot.x), onAxis(chart.y, dot.y));
     const text = literal(shortened(dot.name, 20));
     const note = {
       x,

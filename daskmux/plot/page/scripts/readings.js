@@ -49,7 +49,8 @@ function reading(chart, mark, at) {
     return [...pairs, ...row, ["from", from], ["to", to]];
   }
   if (mark.x[at] === null || mark.y[at] === null) return null;
-  if (mark.names && mark.names[at] !== placeOn(chart.y, mark.y[at])) pairs.unshift(["name", mark.names[at]]);
+  if (mark.names && mark.names[at] !== placeOn(chart.y, mark.y[at]))
+    pairs.unshift(["name", mark.names[at]]);
   pairs.push(...position(mark.x[at], mark.y[at]));
   if (mark.low) pairs.push(["low", mark.low[at]], ["high", mark.high[at]]);
   if (mark.scale?.label) pairs.push([mark.scale.label, mark.values[at]]);

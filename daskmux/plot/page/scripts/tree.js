@@ -60,7 +60,9 @@ class TreeCutter {
 
   groupOf(row) {
     const number = this.groups.findIndex((group) => group.includes(row));
-    const marked = this.branches.marks.find((mark) => mark.names?.includes(this.matrix.y.names[row]));
+    const marked = this.branches.marks.find((mark) =>
+      mark.names?.includes(this.matrix.y.names[row]),
+    );
     return [
       ["group", number],
       ["layers in it", this.groups[number].length],
