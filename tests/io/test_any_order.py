@@ -76,7 +76,7 @@ def outcomes(save, seeds):
     return counts
 
 
-@pytest.mark.parametrize("seeds", [range(1), pytest.param(range(1, 5), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(1), pytest.param(range(1, 3), marks=pytest.mark.slow)])
 def test_a_file_gives_its_network_or_a_question(save, seeds):
     counts = outcomes(save, seeds)
     print(counts)

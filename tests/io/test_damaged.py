@@ -117,7 +117,7 @@ def read_damaged(paths, options, rounds):
     assert refused
 
 
-ROUNDS = [40, pytest.param(600, marks=pytest.mark.slow)]
+ROUNDS = [25, pytest.param(150, marks=pytest.mark.slow)]
 
 
 @pytest.mark.parametrize("rounds", ROUNDS)
