@@ -23,7 +23,7 @@ napoleon_use_ivar = True
 napoleon_use_param = False
 napoleon_use_rtype = False
 
-html_theme = "pydata_sphinx_theme"
+html_theme = "furo"
 html_title = "daskmux"
 html_show_copyright = False
 html_show_sourcelink = False

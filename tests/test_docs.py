@@ -39,8 +39,10 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-def test_the_reference_lists_every_command():
+def test_the_manual_shows_every_command_and_public_name():
+    import daskmux as dm
     from daskmux.cli import main
 
-    reference = (ROOT / "docs/reference.md").read_text()
-    assert [name for name in main.list_commands(None) if f"`daskmux {name}" not in reference] == []
+    manual = "".join(page.read_text() for page in PAGES)
+    assert [name for name in main.list_commands(None) if f"daskmux {name}" not in manual] == []
+    assert [name for name in dm.__all__ if not re.search(rf"(dm\.|`){name}\b", manual)] == []

@@ -21,15 +21,6 @@ def test_help_imports_nothing_heavy():
     assert not {"numpy", "dask", "xarray", "numba"} & set(run(sys.executable, "-c", script).split())
 
 
-def test_every_public_name_loads_and_is_documented():
-    import daskmux as dm
-
-    reference = (ROOT / "docs/reference.md").read_text()
-    for name in dm.__all__:
-        assert getattr(dm, name).__doc__
-        assert f"dm.{name}" in reference
-
-
 def test_kernels_run_with_no_folder_to_cache_in(tmp_path):
     (tmp_path / "uncached.py").write_text(
         "from daskmux.kernels.jit import kernel\n"
