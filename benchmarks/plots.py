@@ -3,7 +3,6 @@
 import io
 import shutil
 import tempfile
-import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -111,6 +110,21 @@ def report_of_reduction() -> Iterator[Row]:
             yield _report_row(name, store, imports)
 
 
+# Runs in the page, whose own clock leaves out the delays of Playwright's polling.
+SEARCH_ONCE_DRAWN = """
+window.times = [];
+new MutationObserver(([{ target }]) => {
+  if (target !== document.querySelector("figure") || target.ariaBusy === "true") return;
+  times.push(performance.now() / 1000);
+  const field = target.querySelector("input[type=search]");
+  if (times.length > 1) return;
+  if (!field) return times.push(times[0]);
+  field.value = QUERY;
+  field.dispatchEvent(new Event("change"));
+}).observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
+"""
+
+
 def _opening_row(what: str, result: xr.Dataset, name: str) -> Row:
     """From opening the page in a running Chromium until a search in its first figure is drawn."""
     if not (chromium := shutil.which("chromium")):
@@ -121,19 +135,14 @@ def _opening_row(what: str, result: xr.Dataset, name: str) -> Row:
         dm.report(result, path := Path(folder, "page.html"))
         browser, times = playwright.chromium.launch(executable_path=chromium), []
         for _ in range(3):
-            page, began = browser.new_page(), time.perf_counter()
+            page = browser.new_page()
+            page.add_init_script(SEARCH_ONCE_DRAWN.replace("QUERY", repr(name)))
             page.goto(path.as_uri())
-            first = page.locator("figure").first
-            first.locator(".main-svg").first.wait_for()
-            drawn = time.perf_counter() - began
-            if name:
-                first.get_by_label("Find a name").fill(name)
-                page.keyboard.press("Enter")
-                first.locator(".found b").wait_for()
-            page.locator("figure[aria-busy=false]").first.wait_for()
-            times.append((time.perf_counter() - began, drawn))
+            while len(page.evaluate("times")) < 2:
+                page.wait_for_timeout(500)
+            times.append(page.evaluate("times"))
             page.close()
-        answered, drawn = sorted(times)[1]
+        drawn, answered = np.median(times, axis=0)
         note = f"{path.stat().st_size / 1e6:.2f} MB; first figure after {drawn:.2f} s; median of 3"
     return Row(f"opening the page of {what}", answered, note=note)
 
@@ -148,6 +157,6 @@ def page_of_fao() -> Iterator[Row]:
 def pages_of_large_results() -> Iterator[Row]:
     yield _opening_row("3,000 layers", dm.reduce(_tiny_layers(3000), progress=False), "number 2999")
     net = dm.GeometricModel(n=50_000, layers=1).sample()
-    yield _opening_row("50,000 nodes", dm.embed(net, chains=1, sweeps=1, progress=False), "7")
+    yield _opening_row("50,000 nodes", dm.embed(net, chains=1, sweeps=4, progress=False), "7")
     with tempfile.TemporaryDirectory() as folder:
         yield _opening_row("100,000 runs", dm.open(_sweep(100_000, Path(folder, "a.zarr"))), "")

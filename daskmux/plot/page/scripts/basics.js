@@ -50,7 +50,8 @@ function csv(header, rows) {
 
 async function unpacked(script) {
   const packed = atob(script.textContent);
-  const bytes = new Uint8Array(packed.length).map((_, at) => packed.charCodeAt(at));
+  const bytes = new Uint8Array(packed.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = packed.charCodeAt(at);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   return new Response(stream).text();
 }

@@ -53,6 +53,7 @@ function axisLayout(chart, which, pixels, width, zoomed) {
     showline: !(hasCells && axis.names),
     ticks: "outside",
     ticklen: 3,
+    ticklabeloverflow: "allow",
     exponentformat: "power",
     minexponent: axis.log ? 3 : 6,
   };
@@ -61,9 +62,7 @@ function axisLayout(chart, which, pixels, width, zoomed) {
   const isReversed = axis.reverse !== (which === "y" && Boolean(axis.names));
   if (zoomed) layout.range = zoomed;
   else if (limits)
-    layout.range = (isReversed ? limits.toReversed() : limits).map((at) =>
-      axis.log ? Math.log10(at) : at,
-    );
+    layout.range = (isReversed ? limits.toReversed() : limits).map((at) => onAxis(axis, at));
   else layout.autorange = isReversed ? "reversed" : true;
 
   if (axis.names) {
