@@ -68,7 +68,7 @@ class Means:
     @property
     def variables(self) -> dict[str, Variable]:
         """The plan's further variables."""
-        swept, tile = tuple(self.sweep.values), self._pooling_tile
+        swept, tile = tuple(self.sweep.values), self.pooling_tile
         variables = {}
         for name, measure in self.measures.items():
             dims = (*swept, *measure.shape)
@@ -104,7 +104,7 @@ class Means:
             for at in self.sweep.regions(tile)
             for index, runs in enumerate(blocks)
         ]
-        chunks = len(blocks) * math.prod(self._pooling_tile.values())
+        chunks = len(blocks) * math.prod(self.pooling_tile.values())
         pooling_tasks = [
             Task(
                 region=at,
@@ -113,7 +113,7 @@ class Means:
                 seconds=SECONDS_PER_CHUNK * (chunks + 20),
                 memory=64 * chunks * self._cells,
             )
-            for at in self.sweep.regions(self._pooling_tile)
+            for at in self.sweep.regions(self.pooling_tile)
         ]
         averages = tuple(name for name in self.variables if name != "moments")
         return [
@@ -126,8 +126,16 @@ class Means:
         return max(1, sum(measure.cells for measure in self.measures.values()))
 
     @property
-    def _pooling_tile(self) -> dict[str, int]:
+    def pooling_tile(self) -> dict[str, int]:
+        """The points whose `moments` one task can read."""
         return self.sweep.tile(min(POINTS_PER_POOLING, CELLS_PER_TASK // 64 // self._cells))
+
+
+def mean_and_variance(moments: Floats) -> tuple[Floats, Floats]:
+    """Over all runs, from `moments`. The last axis has the measures' cells, one after another."""
+    count, mean, squares = _pooled(*np.moveaxis(moments, -2, 0))
+    count = np.where(count > 0, count, np.nan)
+    return np.where(count > 0, mean, np.nan), squares / count
 
 
 def interval_text(point: Mapping[str, Any], name: str, digits: str = ".3f") -> str:

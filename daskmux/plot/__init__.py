@@ -17,7 +17,7 @@ from daskmux.plot.layers import contributions, participation, similarity
 from daskmux.plot.networks import network
 from daskmux.plot.partitions import landscape, optimum, stability
 from daskmux.plot.reductions import comparison, dendrogram, distances, entropy, reduction
-from daskmux.plot.thresholds import reshuffle, threshold
+from daskmux.plot.thresholds import extrapolation, reshuffle, threshold
 from daskmux.plot.timelines import timeline
 from daskmux.plot.validation import predicted_links, validation
 
@@ -34,6 +34,7 @@ __all__ = [
     "disc",
     "distances",
     "entropy",
+    "extrapolation",
     "figures",
     "landscape",
     "measure",

@@ -7,16 +7,18 @@ import xarray as xr
 
 from daskmux.analyses.results import ResultOrStore, parameters_of
 from daskmux.errors import one_of
+from daskmux.network.labels import counted
 from daskmux.plot import sweeps
 from daskmux.plot.chart import Axis, Chart
 from daskmux.plot.drawing import Drawing, on_axes
 from daskmux.plot.grid import panels_of
 from daskmux.plot.overlay import overlaid
-from daskmux.plot.thresholds import reshuffle, threshold
+from daskmux.plot.thresholds import extrapolation, reshuffle, threshold
 
 CURVES = {
     "largest": Axis("largest component / N", tex="largest component / $N$", limits=(-0.02, 1.02)),
     "second": Axis("second component / N", tex="second component / $N$"),
+    "susceptibility": Axis("susceptibility χ"),
     "layers": Axis("largest component of the layer", limits=(-0.02, 1.02)),
 }
 CAPTIONS = {
@@ -24,6 +26,10 @@ CAPTIONS = {
     "goes on, from right to left.",
     "layers": "The largest connected part of each layer, as the attack goes on from right to left.",
     "second": "The second largest connected part, which peaks where the network falls apart.",
+    "susceptibility": "How much the largest connected part differs between runs. It peaks at the "
+    "collapse, whether that is gradual or abrupt.",
+    "extrapolation": "The critical fraction at each size, with larger networks further left. The "
+    "fitted line meets the left edge at infinite size.",
     "threshold": "The critical fraction pc: the least share that must be kept for a giant "
     "connected part to remain. Higher is more fragile.",
     "reshuffle": "The original's critical fraction among those of its reshuffles. To the right of "
@@ -44,8 +50,9 @@ def collapse(
     result : xarray.Dataset, str, path or mapping
         The result of `robustness` or `reshuffle_test`, or its store. Several, by label, share
         the figure.
-    curve : {"largest", "second", "layers"}, default "largest"
-        The largest component, the second largest, or each layer's own largest.
+    curve : {"largest", "second", "layers", "susceptibility"}, default "largest"
+        The largest component, the second largest, each layer's own largest, or the variance of
+        the largest over runs, scaled by N and its mean.
     label : str, optional
         The curve's entry in the legend, for drawing several results on the same axes.
 
@@ -65,11 +72,14 @@ def collapse(
     averages = averages.sortby("p")
     hue = "layer" if curve == "layers" and "layer" in averages.dims else next(iter(swept), None)
     kept = f"fraction of {_removed(result)} kept"
+    note = sweeps.runs_note(result)
+    if curve == "susceptibility":
+        note = f"Over {counted(parameters_of(result)['runs'], 'run')}"
     return Chart(
         sweeps.lines(averages, averages["p"].values, hue, label),
         Axis(f"{kept}, p", tex=f"{kept}, $p$"),
         upward,
-        f"{sweeps.selection(result)}\n{sweeps.runs_note(result)}".strip(),
+        f"{sweeps.selection(result)}\n{note}".strip(),
         legend=sweeps.legend_heading(result, hue),
         message="No values" if averages["mean"].isnull().all() else "",
     )
@@ -86,6 +96,12 @@ def of_attacks(result: xr.Dataset) -> Iterator[Drawing]:
         contents["layers"] = panels_of(collapse.chart, result, longest, curve="layers")
     if result["pc_peak_mean"].notnull().any():
         contents["second"] = panels_of(collapse.chart, result, longest[1:], curve="second")
+    if "susceptibility" in result and (result["susceptibility"] > 0).any():
+        curve = "susceptibility"
+        contents[curve] = panels_of(collapse.chart, result, longest[1:], curve=curve)
+    if "pc_infinite" in result and "n" in swept:
+        beside_size = [dim for dim in longest if dim != "n"]
+        contents["extrapolation"] = panels_of(extrapolation.chart, result, beside_size)
     if compared:
         contents["reshuffle"] = panels_of(reshuffle.chart, result, others)
     if others or not compared:

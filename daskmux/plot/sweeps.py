@@ -55,9 +55,13 @@ def parameter_axis(dim: str) -> Axis:
 
 def averages_of(result: xr.Dataset, name: str) -> xr.Dataset:
     """The `mean`, `low` and `high` of a variable alone, so that no single run is read."""
-    require(result, f"{name}_mean", f"robustness with `{name}`")
-    names = {f"{name}_{kind}": kind for kind in ("mean", "low", "high")}
-    averages = result[list(names)].rename(names)
+    kinds = ("mean", "low", "high")
+    if name == "susceptibility":  # It is taken over all runs, and so has no interval.
+        require(result, name, f"robustness with `{name}`")
+        averages = xr.Dataset(dict.fromkeys(kinds, result[name]))
+    else:
+        require(result, f"{name}_mean", f"robustness with `{name}`")
+        averages = xr.Dataset({kind: result[f"{name}_{kind}"] for kind in kinds})
     return averages.squeeze([dim for dim in result["pc_mean"].dims if result.sizes[dim] == 1])
 
 

@@ -7,10 +7,11 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses.results import ResultOrStore
+from daskmux.analyses.robustness.scaling import EXTRAPOLATED, SizeFit
 from daskmux.errors import InputError, one_of
 from daskmux.network.labels import counted
 from daskmux.plot import sweeps
-from daskmux.plot.chart import Axis, Bars, Cells, Chart, Dots, Guide, Mark, Scale
+from daskmux.plot.chart import Axis, Bars, Cells, Chart, Dots, Guide, Line, Mark, Scale
 from daskmux.plot.colours import BLUE, RED
 from daskmux.plot.drawing import on_axes, require
 from daskmux.plot.overlay import overlaid
@@ -18,6 +19,9 @@ from daskmux.plot.overlay import overlaid
 MEASURES = {
     "pc": Axis("critical fraction pc", tex="critical fraction $p_c$"),
     "pc_peak": Axis("p at the second component's peak", tex="$p$ at the second component's peak"),
+    "pc_jump": Axis("p at the largest jump", tex="$p$ at the largest jump"),
+    "jump": Axis("largest jump / N", tex="largest jump / $N$"),
+    "delta_n": Axis("removals in the collapse, ΔN", tex=r"removals in the collapse, $\Delta N$"),
     "area": Axis("area under the collapse curve"),
 }
 MOST_BINS = 30
@@ -42,7 +46,7 @@ def threshold(
         The result of `robustness` or `reshuffle_test`, or its store. Several, by label, share
         the figure, unless it is a map.
     measure : str, default "pc"
-        A variable with one number for each run, such as "pc", "pc_peak" or "area".
+        A variable with one number for each run, such as "pc", "delta_n" or "area".
     limits : (float, float), optional
         The values at the ends of a map's colour scale.
     label : str, optional
@@ -98,15 +102,55 @@ def reshuffle(result: xr.Dataset) -> Chart:
     return _histogram(reshuffled, "reshuffled", RED, [line], title)
 
 
+@on_axes
+def extrapolation(result: xr.Dataset, *, measure: str = "pc") -> Chart:
+    """Draw a threshold against a power of the size, with the line that leads to infinite size.
+
+    Parameters
+    ----------
+    result : xarray.Dataset, str or path
+        The result of `robustness` with a sweep over three or more values of `n`, or its store.
+    measure : {"pc", "pc_jump"}, default "pc"
+        Which threshold.
+
+    Examples
+    --------
+    >>> import daskmux as dm
+    >>> sizes = dm.robustness(dm.GeometricModel(), runs=5, sweep={"n": [100, 200, 400]})
+    >>> dm.plot.extrapolation(sizes).get_ylabel()
+    'critical fraction $p_c$'
+    """
+    name = one_of("measure", measure, EXTRAPOLATED)
+    require(result, f"{name}_infinite", "robustness with a sweep over three or more values of n")
+    if "n" not in result.dims or result[f"{name}_infinite"].size > 1:
+        raise InputError(
+            "This figure needs all the sizes, and one value of each other swept parameter. "
+            "Choose those with result.sel(...)."
+        )
+    limit, low, high, amplitude, exponent = (
+        float(result[f"{name}_{part}"].squeeze()) for part in SizeFit._fields
+    )
+    if np.isnan(limit):
+        return Chart([], Axis(), _axis(name), message="Too few runs have this threshold")
+    averages, sizes = sweeps.averages_of(result, name), result["n"].values
+    x = sizes.astype(float) ** -exponent
+    reach = np.array([0, x.max()])
+    means, lows, highs = (averages[kind].values for kind in ("mean", "low", "high"))
+    marks: list[Mark] = [
+        Line(reach, limit + amplitude * reach, "fit", colour=RED, dash="dashed", marker=""),
+        Dots(x, means, "measured", low=lows, high=highs, details={"n": sizes}, colour=BLUE),
+        Dots([0], [limit], "infinite size", low=[low], high=[high], colour=RED, marker="s"),
+    ]
+    across = Axis(f"N to the power -{exponent:.2f}", tex=f"$N^{{-{exponent:.2f}}}$")
+    title = _title(result, f"At infinite size: {limit:.4f} ({low:.4f} to {high:.4f})")
+    return Chart(marks, across, _axis(name), title)
+
+
 def _measures(result: xr.Dataset) -> list[str]:
     """The variables with one number for each run, and a mean."""
     dims = result["pc_mean"].dims
     averaged = [str(name) for name in result if f"{name}_mean" in result]
-    return [
-        name
-        for name in dict.fromkeys([*MEASURES, *averaged])
-        if result[f"{name}_mean"].dims == dims
-    ]
+    return [name for name in averaged if result[f"{name}_mean"].dims == dims]
 
 
 def _axis(measure: str) -> Axis:

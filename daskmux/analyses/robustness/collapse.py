@@ -110,10 +110,16 @@ def robustness(
         - ``layer_largest(..., run, layer, p)``: each layer's own largest component.
         - ``pc(..., run)``: the smallest kept fraction with a component of over √N nodes.
         - ``pc_peak(..., run)``: the kept fraction at which ``second`` peaks.
+        - ``jump`` and ``pc_jump(..., run)``: the most that one removal costs, and where.
+        - ``delta_n(..., run)``: the removals from above 0.4·M to below √M of the intact M nodes.
         - ``area(..., run)``: the integral of ``largest`` over p.
         - each of those with ``_mean``, ``_low`` and ``_high``: its mean and 95% interval.
-        - ``pc_skipped``, ``pc_peak_skipped`` and ``n_no_giant``: the runs without ``pc``, without a
-          peak, and without a giant component before the attack.
+        - ``susceptibility(..., p)``: N·var(largest)/mean(largest) over runs.
+        - ``pc_infinite`` and ``pc_jump_infinite``, with ``_low`` and ``_high``: the thresholds at
+          infinite size, if `n` is swept over three sizes or more. ``pc_amplitude`` and
+          ``pc_exponent`` complete the fit.
+        - ``pc_skipped`` and the like: the runs without that value.
+        - ``n_no_giant``: the runs without a giant component before the attack.
 
     Examples
     --------

@@ -40,6 +40,10 @@ _SENTENCES = {
     "any": "A node with supports failed when it had lost all of them.",
     "all": "A node with supports failed when it had lost one of them.",
 }
+_ON_EXTRAPOLATION = (
+    " Thresholds were extrapolated by a weighted fit of pc(N) = pc∞ + a·N^(-b), with b between 0.2 "
+    "and 1, and have 95% profile likelihood intervals."
+)
 _RESHUFFLES = {
     "targets": "applied one random permutation to the targets of all edges in all layers",
     "nodes": "permuted the nodes of each layer on their own",
@@ -71,7 +75,7 @@ def method(result: xr.Dataset) -> str:
     return (
         f"{' '.join(dict.fromkeys(sentences))} pc is {pc} at which the largest component exceeded "
         f"√N nodes. Means over {counted(parameters['runs'], 'run')} (seed {parameters['seed']}) "
-        "have 95% Student intervals."
+        f"have 95% Student intervals.{_ON_EXTRAPOLATION if 'pc_infinite' in result else ''}"
     )
 
 

@@ -7,8 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from daskmux.analyses.means import CHUNKS_PER_TASK, SECONDS_PER_CHUNK, Means, Measure
+from daskmux.analyses.means import (
+    CHUNKS_PER_TASK,
+    SECONDS_PER_CHUNK,
+    Means,
+    Measure,
+    mean_and_variance,
+)
 from daskmux.analyses.robustness.runs import THRESHOLDS, AttackJob, simulate
+from daskmux.analyses.robustness.scaling import with_extrapolation
 from daskmux.analyses.robustness.tasks import attack_tasks
 from daskmux.analyses.sweeps import Sweep
 from daskmux.network import Multiplex
@@ -22,10 +29,22 @@ MEANINGS = {
     "layer_largest": "size of the layer's largest component, as a fraction of its nodes",
     "pc": "smallest p at which the largest component exceeds √N nodes, or 1 if it never does",
     "pc_peak": "largest p at which the second component peaks",
+    "pc_jump": "p just before the removal that costs the largest component most",
+    "jump": "the most that one removal costs the largest component, as a fraction of the nodes",
+    "delta_n": "removals that take the largest component from above 0.4·M to below √M nodes",
+    "susceptibility": "N·var(largest)/mean(largest) over runs",
     "area": "integral of the largest component over p",
     "n_no_giant": "runs without a giant component before the attack, which count with pc = 1",
 }
 FRACTION = (0, 1)
+SCALARS = {
+    "pc": Measure({}, FRACTION, counts_skipped=True),
+    "pc_peak": Measure({}, FRACTION, counts_skipped=True),
+    "pc_jump": Measure({}, FRACTION, counts_skipped=True),
+    "jump": Measure({}, FRACTION),
+    "delta_n": Measure({}, (1, np.inf), counts_skipped=True),
+    "area": Measure({}, FRACTION),
+}
 
 
 def plan(spec: Spec, job: AttackJob | None = None) -> Plan:
@@ -36,8 +55,7 @@ def plan(spec: Spec, job: AttackJob | None = None) -> Plan:
     if spec.parameters.get("by_layer"):
         dims["layer"] = _layer_labels(job, sweep)
         curves["layer_largest"] = Measure({"layer": len(dims["layer"]), "p": len(job.p)}, FRACTION)
-    scalars = {name: Measure({}, FRACTION, name != "area") for name in ("pc", "pc_peak", "area")}
-    means = Means(sweep, runs, curves | scalars)
+    means = Means(sweep, runs, curves | SCALARS)
     chunk, attacks = attack_tasks(job, sweep, runs, max(curve.cells for curve in curves.values()))
 
     swept, by_chunk = tuple(sweep.values), sweep.tile(1) | {RUN: chunk}
@@ -57,17 +75,23 @@ def plan(spec: Spec, job: AttackJob | None = None) -> Plan:
     variables["no_giant"] = Variable(
         (*swept, RUN), np.int8, "1 without a giant component", chunks=by_block, internal=True
     )
-    tile = sweep.tile(64)
-    variables["n_no_giant"] = Variable(swept, np.int64, MEANINGS["n_no_giant"], chunks=tile)
-    counting = [Task(at, at) for at in sweep.regions(tile)]
+    variables["n_nodes"] = Variable((*swept, RUN), np.int64, "N", chunks=by_block, internal=True)
+    tile = means.pooling_tile
+    over_runs = {
+        "n_no_giant": Variable(swept, np.int64, MEANINGS["n_no_giant"], chunks=tile),
+        "susceptibility": Variable((*swept, "p"), float, MEANINGS["susceptibility"], chunks=tile),
+    }
+    pooling = [Task(at, at) for at in sweep.regions(tile)]
     stages = [
         Stage("attack", simulate, (*curves, "thresholds"), tasks=attacks),
         Stage("thresholds", _unpack, THRESHOLDS, ("thresholds",), _unpacking_tasks(means, chunk)),
-        Stage("count", _count_without_giant, ("n_no_giant",), ("no_giant",), counting),
         *means.stages(chunk),
+        Stage("count", _over_runs, tuple(over_runs), ("no_giant", "n_nodes", "moments"), pooling),
     ]
     dims |= {RUN: np.arange(runs), **means.dims}
-    found = Plan(spec, dims, variables | means.variables, stages, job, _attrs(spec, job, sweep))
+    variables |= over_runs | means.variables
+    found = Plan(spec, dims, variables, stages, job, _attrs(spec, job, sweep))
+    found = with_extrapolation(found, sweep)
     if "reshuffled" in job.models and spec.parameters.get("by", "targets") == "targets":
         return _with_reciprocity(found, Multiplex.from_arrays(spec.inputs))
     return found
@@ -95,8 +119,14 @@ def _unpack(job: AttackJob, region: Region, inputs: Arrays) -> Arrays:
     return {name: inputs["thresholds"][..., column] for column, name in enumerate(THRESHOLDS)}
 
 
-def _count_without_giant(job: AttackJob, region: Region, inputs: Arrays) -> Arrays:
-    return {"n_no_giant": inputs["no_giant"].sum(axis=-1)}
+def _over_runs(job: AttackJob, region: Region, inputs: Arrays) -> Arrays:
+    # `largest` is the first of the measures.
+    mean, variance = mean_and_variance(inputs["moments"][..., : len(job.p)])
+    n = inputs["n_nodes"].mean(axis=-1, keepdims=True)
+    return {
+        "n_no_giant": inputs["no_giant"].sum(axis=-1),
+        "susceptibility": n * variance / np.where(mean == 0, 1, mean),
+    }
 
 
 def _with_reciprocity(found: Plan, net: Multiplex) -> Plan:

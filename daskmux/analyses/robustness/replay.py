@@ -148,7 +148,7 @@ def _replay(spec: Spec, point: Point, run: int) -> Replay:
     )
     if attacked.rule.cascade == "giant" and attacked.rule.accumulates:
         order = CumulativeOrder(order)
-    pc, _, area, _ = map(float, result.thresholds)
+    pc, area = result.thresholds.pc, result.thresholds.area
     return Replay(
         net, order, coupled, pc, area, Fates(net, attacked, scenario._replace(attack=taken))
     )

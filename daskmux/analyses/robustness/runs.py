@@ -8,23 +8,23 @@ import numpy as np
 
 from daskmux.analyses.functions import UserFunction, function_of, is_reference, naming_point
 from daskmux.analyses.models import FixedNetwork, NetworkModel, edges_of, model_at, model_of
+from daskmux.analyses.robustness.curves import averaged, collapse_of, thresholds_of
 from daskmux.analyses.robustness.networks import AttackedNetwork, checked_for
 from daskmux.analyses.robustness.orders import ADAPTIVE, NAMED_ORDERS, input_name, node_positions
 from daskmux.analyses.robustness.rules import AttackRule
+from daskmux.analyses.robustness.thresholds import Thresholds
 from daskmux.analyses.sweeps import Sweep, as_text
 from daskmux.errors import InputError
-from daskmux.kernels.arrays import Floats, Indices
-from daskmux.kernels.cascades import rules as cascades
-from daskmux.kernels.cascades.failures import Counts
+from daskmux.kernels.arrays import Floats
 from daskmux.kernels.cascades.graph import Ids
-from daskmux.kernels.cascades.rules import Collapse, Scenario, attacked_at, share_of
+from daskmux.kernels.cascades.rules import Scenario, attacked_at, share_of
 from daskmux.kernels.cascades.targets import Attack
 from daskmux.kernels.draws import key_of, permutation
 from daskmux.kernels.streams import stream
 from daskmux.network import Label
 from daskmux.runtime.plan import RUN, Arrays, Region, Spec
 
-THRESHOLDS = ("pc", "pc_peak", "area", "no_giant")
+THRESHOLDS = Thresholds._fields
 POSITIONS = ("dependencies", "attacked_layers", "protected", "order")
 """How the names of the inputs begin that refer to nodes and layers by position."""
 CHECKED_IN_ADVANCE = ("original", "reshuffled", "model", "embedded")
@@ -40,7 +40,7 @@ class RunResult(NamedTuple):
     largest: Floats
     second: Floats
     layer_largest: Floats | None
-    thresholds: tuple[float, ...]
+    thresholds: Thresholds
 
 
 @dataclass(frozen=True)
@@ -109,9 +109,9 @@ class AttackJob:
         n, counts = net.edges.n, attacked_at(net.n_targets, self.p)
         past_the_end = np.where(counts > len(scenario.attack.order), np.nan, 0)
         counts = np.minimum(counts, len(scenario.attack.order))
-        collapse, on_grid = _collapse(net, scenario, counts)
-        largest = _averaged(net, collapse.largest)
-        second = None if collapse.second is None else _averaged(net, collapse.second)
+        collapse, on_grid = collapse_of(net, scenario, counts)
+        largest = averaged(net, collapse.largest)
+        second = None if collapse.second is None else averaged(net, collapse.second)
 
         layer_largest = None
         if self.parameters.get("by_layer"):
@@ -120,17 +120,17 @@ class AttackJob:
             layer_largest = sizes / own_nodes[:, None] + past_the_end
         return RunResult(
             collapse.order,
-            _averaged(net, on_grid) / n + past_the_end,
+            averaged(net, on_grid) / n + past_the_end,
             np.full(len(counts), np.nan) if second is None else second[counts] / n + past_the_end,
             layer_largest,
-            _thresholds(net, largest, second),
+            thresholds_of(net, largest, second),
         )
 
     def has_giant(self, net: AttackedNetwork, run: int) -> bool:
         """Whether the cascade alone, before any attack, leaves a giant component."""
         scenario = self._scenario(net, run, np.empty(0, np.uint32))
-        collapse, _ = _collapse(net, scenario, np.zeros(1, np.int64))
-        return bool(_averaged(net, collapse.largest)[0] > net.giant_size)
+        collapse, _ = collapse_of(net, scenario, np.zeros(1, np.int64))
+        return bool(averaged(net, collapse.largest)[0] > net.giant_size)
 
     def _draw(self, model: NetworkModel, rule: AttackRule, run: int) -> AttackedNetwork:
         seed = self.parameters["seed"]
@@ -186,42 +186,3 @@ def _put_layers(room: Floats, curves: Floats) -> None:
     if len(curves) > len(room):
         raise InputError(f"This network has {len(curves)} layers, and the first has {len(room)}.")
     room[: len(curves)] = curves
-
-
-def _collapse(net: AttackedNetwork, scenario: Scenario, counts: Indices) -> tuple[Collapse, Counts]:
-    """The sizes after every number of attacks, and the largest ones after those in `counts`."""
-    if not net.rule.accumulates and len(scenario.attack.order):
-        return cascades.giant(scenario, net.n_targets, counts)
-    match net.rule.cascade:
-        case "isolation":
-            collapse = cascades.isolation(scenario)
-        case "mutual":
-            collapse = cascades.mutual(scenario)
-        case "union":
-            collapse = cascades.union(scenario, net.paths)
-        case _:
-            collapse = cascades.cumulative_giant(scenario)
-    return collapse, collapse.largest.take(counts, axis=1)
-
-
-def _averaged(net: AttackedNetwork, sizes: Counts) -> Floats:
-    """The mean over the layers that have nodes, each scaled to N nodes."""
-    mean: Floats = (sizes * net.weights[:, None]).sum(axis=0) / np.count_nonzero(net.weights)
-    return mean
-
-
-def _thresholds(net: AttackedNetwork, largest: Floats, second: Floats | None) -> tuple[float, ...]:
-    """The values of `THRESHOLDS`, from the sizes after every number of attacks."""
-    targets, is_giant = net.n_targets, largest > net.giant_size
-    if not is_giant[0]:
-        pc = 1.0
-    elif is_giant[-1]:
-        pc = np.nan
-    else:
-        pc = (targets - is_giant.nonzero()[0][-1]) / targets
-    pc_peak = np.nan
-    if second is not None and second[peak := second.argmax()] > 2 * net.weights.max() + 1e-7:
-        pc_peak = (targets - peak) / targets
-    # A count of attacks holds for half a node on either side, so trapezoids are exact.
-    area = (largest.sum() - (largest[0] + largest[-1]) / 2) / net.edges.n / targets
-    return pc, pc_peak, area, not is_giant[0]

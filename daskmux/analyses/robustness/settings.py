@@ -22,6 +22,7 @@ from daskmux.analyses.record import Analysis
 from daskmux.analyses.robustness.dependencies import rows_of_table
 from daskmux.analyses.robustness.networks import checked_for
 from daskmux.analyses.robustness.orders import OrderCollector, node_positions, with_names
+from daskmux.analyses.robustness.plan import MEANINGS
 from daskmux.analyses.robustness.rules import CHOICES, FROM_INTERLAYER, FROM_TABLE, AttackRule
 from daskmux.analyses.robustness.runs import THRESHOLDS, AttackJob
 from daskmux.analyses.robustness.tasks import require_size
@@ -41,7 +42,7 @@ Subject = Multiplex | NetworkModel
 MOST_VALUES_OF_P = 10**6 + 1
 SELECTIONS = ("dependencies", "attacked_layers", "protected")
 """The arguments that name nodes or layers, apart from `attack`."""
-RESULT_NAMES = {*THRESHOLDS, RUN, "layer", "largest", "second", "threshold", "network", "sweep"}
+RESULT_NAMES = {*THRESHOLDS, *MEANINGS, RUN, "layer", "threshold", "network", "sweep"}
 COUPLINGS_TRIED = 10
 
 

@@ -10,6 +10,7 @@ from daskmux.analyses.means import STATISTICS, interval_text
 from daskmux.analyses.models import model_class
 from daskmux.analyses.results import parameters_of
 from daskmux.analyses.robustness.methods import citations, method, values_taken
+from daskmux.analyses.robustness.scaling import EXTRAPOLATED
 from daskmux.analyses.summary import Summary, Table
 from daskmux.analyses.sweeps import as_text, by_point
 from daskmux.network.labels import counted, listed
@@ -22,10 +23,16 @@ TERMS = {
     "fragile.",
     "pc_peak": "The fraction kept at which the second largest component is largest, which marks a "
     "gradual collapse.",
+    "pc_jump": "The fraction kept just before the single removal that costs most. It marks an "
+    "abrupt collapse too.",
+    "jump": "The share of the nodes that this one removal costs.",
+    "delta_n": "How many removals take the largest component from 40% of its intact size down to "
+    "that size's square root. 1 is as abrupt as can be.",
     "area": "The largest component's share of the nodes, averaged over the whole attack. Higher is "
     "more robust.",
 }
 _MEASURES = ("pc", "pc_peak", "area")
+_OF_ABRUPTNESS = ("pc_jump", "jump", "delta_n")
 _COUNTS = {
     "n_no_giant": "runs without giant",
     "pc_peak_skipped": "without peak",
@@ -48,16 +55,20 @@ def summarize(result: xr.Dataset) -> Summary:
     else:
         found = f"pc = {interval_text(points[0], 'pc')} over {counted(runs, 'run')}"
     findings = _across_the_sweep(result, points, swept) if len(points) > 1 else _at(points[0])
+    findings += _on_the_critical_point(result, points)
     findings.append(
         "pc is the smallest fraction of nodes kept that holds a giant component, so higher is more "
         "fragile. pc_peak is where the second component peaks. area is the largest component's "
         "mean share over the attack."
     )
+    values = {"runs": runs, **({"points": points} if swept else points[0])}
+    if "pc_infinite" in result:
+        values["extrapolated"] = _limits(result)
     return Summary(
         headline=f"{subject(result)}: {found}.",
         findings=findings + caveats(result),
         tables=tables(result),
-        values={"runs": runs, **({"points": points} if swept else points[0])},
+        values=values,
         method=method(result),
         citations=citations(result),
         terms=TERMS,
@@ -66,7 +77,8 @@ def summarize(result: xr.Dataset) -> Summary:
 
 def averages(result: xr.Dataset) -> list[dict[str, Any]]:
     """For each point of the sweep, its labels, means, intervals and counts."""
-    names = [f"{name}_{statistic}" for name in _MEASURES for statistic in STATISTICS]
+    measures = [name for name in (*_MEASURES, *_OF_ABRUPTNESS) if name in result]
+    names = [f"{name}_{statistic}" for name in measures for statistic in STATISTICS]
     return by_point(result, [*names, *(name for name in _COUNTS if name in result)])
 
 
@@ -96,6 +108,23 @@ def tables(result: xr.Dataset) -> list[Table]:
         for point in points
     ]
     found = [Table("Means over runs, with 95% intervals", header, rows)]
+    if "jump" in result:
+        rows = [
+            [
+                *(point[dim] for dim in swept),
+                *(interval_text(point, name) for name in ("pc_jump", "jump")),
+                interval_text(point, "delta_n", ".1f"),
+            ]
+            for point in points
+        ]
+        found.append(Table("How abrupt the collapse is", [*swept, *_OF_ABRUPTNESS], rows))
+    if "pc_infinite" in result:
+        others = [str(dim) for dim in result["pc_infinite"].dims]
+        rows = [
+            [*(point[dim] for dim in others), *(_limit_text(point, name) for name in EXTRAPOLATED)]
+            for point in _limits(result)
+        ]
+        found.append(Table("Extrapolated to infinite size", [*others, *EXTRAPOLATED], rows))
     if "layer_largest_mean" in result and not swept and {"layer", "p"} <= result.sizes.keys():
         curves = result["layer_largest_mean"].sortby("p", ascending=False)
         shown = np.unique([abs(curves["p"].values - p).argmin() for p in (1, 0.9, 0.75, 0.5)])
@@ -152,6 +181,32 @@ def _at(point: Mapping[str, Any]) -> list[str]:
     return [
         f"The giant component is lost once {1 - point['pc_mean']:.1%} of the nodes are removed."
     ]
+
+
+def _on_the_critical_point(result: xr.Dataset, points: list[dict[str, Any]]) -> list[str]:
+    found = []
+    if len(points) == 1 and np.isfinite(points[0].get("pc_jump_mean", np.nan)):
+        found.append(
+            f"The costliest single removal takes {points[0]['jump_mean']:.1%} of the nodes from "
+            f"the largest component, at p = {points[0]['pc_jump_mean']:.3f}."
+        )
+    limits = _limits(result) if "pc_infinite" in result else []
+    if len(limits) == 1 and np.isfinite(limits[0]["pc_infinite"]):
+        found.append(
+            f"Extrapolated to infinite size, pc is {_limit_text(limits[0], 'pc')}, if it nears "
+            "its limit as a power of N."
+        )
+    return found
+
+
+def _limits(result: xr.Dataset) -> list[dict[str, Any]]:
+    ends = ("", "_low", "_high")
+    return by_point(result, [f"{name}_infinite{end}" for name in EXTRAPOLATED for end in ends])
+
+
+def _limit_text(point: Mapping[str, Any], name: str) -> str:
+    limit = f"{name}_infinite"
+    return interval_text({**point, f"{limit}_mean": point[limit]}, limit, ".4f")
 
 
 def _across_the_sweep(
