@@ -20,13 +20,16 @@ SEED = Parameter("seed", 0, "Seed of all draws.")
 
 NODE_COUNT = Parameter("n", 10_000, "number of nodes.", metavar="INTEGER")
 LAYER_COUNT = Parameter("layers", 2, "number of layers.")
-MEAN_DEGREE = Parameter("mean_degree", 6, "mean out-degree.")
+MEAN_DEGREE = Parameter("mean_degree", 6, "mean out-degree, or degree if undirected.")
 GAMMA_OUT = Parameter("gamma_out", 2.6, "exponent of the out-degrees, above 2.")
 GAMMA_IN = Parameter("gamma_in", 2.6, "exponent of the in-degrees, above 2.")
 BETA = Parameter("beta", 3.5, "how sharply links prefer near nodes, above 1.")
 G = Parameter("g", 0, "correlation of a node's two angles, 0 to 1.")
 V = Parameter("v", 0, "correlation of a node's two degrees, 0 to 1.")
-LAYER_PARAMETERS = (MEAN_DEGREE, GAMMA_OUT, GAMMA_IN, BETA, G, V)
+GAMMA = Parameter("gamma", None, "one exponent for both, as an undirected layer has.")
+CROSS_G = Parameter("cross_g", 0, "correlation of angles across layers, 0 to 1.", metavar="X")
+CROSS_V = Parameter("cross_v", 0, "correlation of degrees across layers, 0 to 1.", metavar="X")
+LAYER_PARAMETERS = (MEAN_DEGREE, GAMMA_OUT, GAMMA_IN, GAMMA, BETA, G, V)
 """The parameters of the geometric model that each layer can have its own value of."""
 
 ROBUSTNESS = Analysis(

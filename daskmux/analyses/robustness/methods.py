@@ -129,13 +129,16 @@ def _attack_argument(word: str, variable: str) -> Any:
 def _on_the_network(parameters: Mapping[str, Any]) -> list[str]:
     kinds = values_taken(parameters, "network")
     if "model" in kinds:
+        way = "directed" if parameters.get("directed", True) else "undirected"
+        unused = ["directed"] if way == "directed" else ["directed", "g", "v"]
+        if values_taken(parameters, "gamma") != [None]:
+            unused += ["gamma_out", "gamma_in"]
         settings = [
             f"{name} {' or '.join(map(as_text, values_taken(parameters, name)))}"
             for name in _MODEL_FIELDS
+            if name not in unused and values_taken(parameters, name) != [None]
         ]
-        return [
-            f"Each run drew a network from the directed geometric model ({'; '.join(settings)})."
-        ]
+        return [f"Each run drew a network from the {way} geometric model ({'; '.join(settings)})."]
     if "reshuffled" in kinds:
         return [f"Each reshuffle {_RESHUFFLES[parameters.get('by', 'targets')]}."]
     return [] if "original" in kinds else ["Each run drew a new network from the given model."]

@@ -11,7 +11,14 @@ import click
 
 import daskmux as dm
 from daskmux.analyses.record import Parameter
-from daskmux.analyses.robustness import LAYER_COUNT, LAYER_PARAMETERS, NODE_COUNT, ROBUSTNESS
+from daskmux.analyses.robustness import (
+    CROSS_G,
+    CROSS_V,
+    LAYER_COUNT,
+    LAYER_PARAMETERS,
+    NODE_COUNT,
+    ROBUSTNESS,
+)
 from daskmux.cli import sweeps
 from daskmux.cli.analysis_commands import given, parameter_options
 from daskmux.cli.network_input import optional_network_input
@@ -27,20 +34,22 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 Analysis = Callable[..., "xr.Dataset"]
 
-_MODEL = tuple(parameter.name for parameter in (NODE_COUNT, LAYER_COUNT, *LAYER_PARAMETERS))
+_MODEL_NUMBERS = (NODE_COUNT, *LAYER_PARAMETERS, CROSS_G, CROSS_V)
+_MODEL = (*(parameter.name for parameter in _MODEL_NUMBERS), "layers", "directed")
 _ATTACK = tuple(parameter.name for parameter in ROBUSTNESS.parameters)
 _MOST_LAYERS_SIDE_BY_SIDE = 4
 
 
 def _model_help(parameter: Parameter) -> str:
-    return f"Model: {parameter.help}  [default: {parameter.default}]"
+    default = "" if parameter.default is None else f"  [default: {parameter.default}]"
+    return f"Model: {parameter.help}{default}"
 
 
 def _model_options(command: Command) -> Command:
     def parse(context: object, option: click.Parameter, text: str | None) -> Any:
         return None if text is None else sweeps.one_or_more(str(option.name), text)
 
-    for parameter in reversed((NODE_COUNT, *LAYER_PARAMETERS)):
+    for parameter in reversed(_MODEL_NUMBERS):
         command = click.option(
             f"--{parameter.name.replace('_', '-')}",
             metavar=parameter.metavar or "X[,X...]",
@@ -51,7 +60,7 @@ def _model_options(command: Command) -> Command:
 
 
 def _layers_of_model(command: Command) -> Command:
-    """Without FILE there are no layers to choose from, and --layers is the model's number."""
+    """Without FILE, --layers is the model's number of layers, and --undirected its direction."""
 
     @functools.wraps(command)
     def counting(**options: Any) -> None:
@@ -59,7 +68,10 @@ def _layers_of_model(command: Command) -> Command:
         if options["input_file"] is None and options["input_layers"]:
             layers = sweeps.one_or_more("layers", ",".join(options["input_layers"]))
             options["input_layers"] = ()
-        command(layers=layers, **options)
+        directed = None
+        if options["input_file"] is None:
+            directed, options["input_directed"] = options["input_directed"], None
+        command(layers=layers, directed=directed, **options)
 
     return counting
 
@@ -68,6 +80,7 @@ def _layers_of_model(command: Command) -> Command:
 @click.argument("output")
 @_model_options
 @click.option("--layers", type=int, help=_model_help(LAYER_COUNT))
+@click.option("--directed/--undirected", default=None, help="Model: directed by default.")
 @click.option("--seed", default=0, show_default=True, help="Seed of the draw.")
 @click.option("--run", default=0, show_default=True, help="Draw this run of a robustness job.")
 @click.option(
@@ -86,7 +99,7 @@ def generate(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Draw a network from the directed geometric model, and write it to OUTPUT.
+    """Draw a network from the geometric model, and write it to OUTPUT.
 
     The ending of OUTPUT picks the format. A list such as --g 0,1 gives each layer its own value.
     """
