@@ -130,6 +130,11 @@ def _q(values: Reduction) -> Floats:
     return trees.quality(values["linkage"], values["entropy"], values["merged_entropy"])
 
 
+def _silhouette(values: Reduction) -> Floats:
+    score = segments.silhouettes if values.parameters.get("ordered") else trees.silhouettes
+    return score(values["linkage"], values["distance"])
+
+
 def _information_kept(values: Reduction) -> Floats:
     """Holevo's quantity after each step, over that of the unmerged layers."""
     log_trace, children = values["layers"].log_trace, values["linkage"][:, :2].astype(int)
@@ -154,7 +159,7 @@ _FORMULAS: dict[str, Callable[[Reduction], Any]] = {
     "merged_entropy": _merged_entropy,
     "q": _q,
     "q_max": lambda values: values["q"].max(),
-    "silhouette": lambda values: trees.silhouettes(values["linkage"], values["distance"]),
+    "silhouette": _silhouette,
     "information_kept": _information_kept,
     "redundant_group": _redundant_group,
     "residuals": lambda values: measures.residuals_of(values["layers"]),

@@ -1,4 +1,4 @@
-"""Trees of ordered layers in which segments are compared by their edges, and not by a matrix."""
+"""Segments of ordered layers: trees that compare them by their edges, and their silhouettes."""
 
 from functools import cache
 
@@ -60,3 +60,30 @@ def recomputed_tree(layers: Layers, entropy: Floats, distances: Floats) -> Float
         return float(np.clip(mixed - (entropy_of(left) + entropy_of(right)) / 2, 0, 1) ** 0.5)
 
     return neighbour_tree(layers.n_layers, distance)
+
+
+def silhouettes(tree: Floats, distances: Floats) -> Floats:
+    """Like `trees.silhouettes`, but a layer is compared only with the segments beside its own.
+
+    A distant segment of the same state lies as near as its own, which would make every score 0.
+    """
+    n_layers = len(distances)
+    layers, scores = np.arange(n_layers), np.full(n_layers, np.nan)
+    sums_before = np.pad(distances, ((0, 0), (1, 0))).cumsum(axis=1)
+    first_layer, borders = layers.tolist(), np.arange(n_layers + 1)
+    for step, children in enumerate(tree[:-1, :2].astype(int).tolist(), 1):
+        start, border = sorted(first_layer[child] for child in children)
+        first_layer.append(start)
+        borders = borders[borders != border]
+        sizes = np.diff(borders)
+        own = np.repeat(np.arange(len(sizes)), sizes)
+        # The first and the last segment have one neighbour, which stands for both.
+        before = np.where(own > 0, own - 1, own + 1)
+        after = np.where(own < len(sizes) - 1, own + 1, own - 1)
+        three = np.array([own, before, after])
+        sums = sums_before[layers, borders[three + 1]] - sums_before[layers, borders[three]]
+        inner = sums[0] / np.maximum(sizes[own] - 1, 1)
+        outer = (sums[1:] / sizes[three[1:]]).min(axis=0)
+        counts = (sizes[own] > 1) & (inner != outer)
+        scores[step] = ((outer - inner)[counts] / np.maximum(outer, inner)[counts]).sum() / n_layers
+    return scores

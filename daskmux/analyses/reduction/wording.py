@@ -106,11 +106,12 @@ def reduced_network(result: xr.Dataset, variable: str = "group") -> str:
 
 def cut_rule(result: xr.Dataset) -> str:
     parameters = parameters_of(result)
+    against = " against the neighbouring segments" if parameters.get("ordered") else ""
     return {
         "q": "where q is largest",
         "n_groups": "at the number of groups asked for",
         "distance": "at the distance asked for",
-        "silhouette": "where the mean silhouette is largest",
+        "silhouette": f"where the mean silhouette{against} is largest",
         "threshold": f"where groups share less than {parameters.get('threshold')} on average",
         "whole_tree": "at the height at which the whole tree was cut",
     }[parameters.get("by", "q")]

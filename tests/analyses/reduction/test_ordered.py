@@ -124,3 +124,19 @@ def test_a_part_of_a_store_keeps_its_part_of_the_network(cli):
         ([], "either group or layers"),
     ]:
         assert cause in cli("subtree", "tree.zarr", *options).stderr
+
+
+def test_a_silhouette_compares_with_the_neighbouring_segments_only():
+    states = dm.planted_multiplex(60, groups=2, copies=6, noise=0.2)
+    days = ["A1", "A2", "A3", "B1", "B2", "B3", "A4", "A5", "A6", "B4", "B5", "B6"]
+    result = dm.reduce(states.select(layers=days), ordered=True)
+    distance = result.distance.values
+    for step in range(1, 11):
+        group, scores = trees.groups_at(result.linkage.values, step), np.zeros(12)
+        for layer in np.flatnonzero(np.bincount(group)[group] > 1):
+            inner = distance[layer, (group == group[layer]) & (np.arange(12) != layer)].mean()
+            beside = {group[layer] - 1, group[layer] + 1} & set(group)
+            outer = min(distance[layer, group == other].mean() for other in beside)
+            scores[layer] = (outer - inner) / max(outer, inner)
+        assert result.silhouette[step] == pytest.approx(scores.mean())
+    assert np.flatnonzero(dm.cut(result, by="silhouette").change_point).tolist() == [3, 6, 9]
