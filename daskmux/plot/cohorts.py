@@ -38,7 +38,10 @@ def differences(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> Chart:
     check_matrices(result)
     labels, p_value = result["layer"].values, result["p_value"].values
     values = np.where(np.eye(len(labels), dtype=bool), np.nan, result["difference"].values)
-    marks: list[Mark] = [Cells(values, Scale("difference in mean distance", "diverging"))]
+    # The scale reaches past the values, since its darkest colours would hide the dots.
+    reach = 1.4 * float(np.nanmax(np.abs(values))) or 1.0
+    scale = Scale("difference in mean distance", "diverging", (-reach, reach))
+    marks: list[Mark] = [Cells(values, scale)]
     rows, columns = np.nonzero(p_value <= LEVEL)
     if len(rows):
         details = {"difference": values[rows, columns], "p-value": p_value[rows, columns]}
