@@ -1,4 +1,4 @@
-"""Runs each notebook as it comes, in an empty folder, and two of them on real data."""
+"""Runs each notebook as it comes, in an empty folder, and some of them on real data."""
 
 import os
 import sys
@@ -55,7 +55,11 @@ def test_a_notebook_runs_on_generated_data_and_says_so(path, outputs_of, tmp_pat
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "file"),
-    [(3, "fao/fao_trade_multiplex.edges"), (4, "lazega/Lazega-Law-Firm_multiplex.edges")],
+    [
+        (3, "fao/fao_trade_multiplex.edges"),
+        (4, "lazega/Lazega-Law-Firm_multiplex.edges"),
+        (6, "school/contacts.tsv.gz"),
+    ],
 )
 def test_a_notebook_takes_real_data(data, outputs_of, number, file):
     outputs = outputs_of(NOTEBOOKS[number - 1], data / file)
