@@ -1,8 +1,9 @@
 """Draw a layer's hidden coordinates, and calibrate its density on them.
 
 Hidden degrees are Pareto, tied by a Gumbel copula, and the out-angle is the in-angle plus a
-truncated normal (Wu, Di and Fan, Front. Phys. 9, 755567, 2021). The density μ is found by Newton's
-method, on a histogram of ln(κ_out κ_in) over all pairs.
+truncated normal (Wu, Di and Fan, Front. Phys. 9, 755567, 2021). The same two laws can tie a layer's
+in-coordinates to the first layer's (Kleineberg et al., Nat. Phys. 12, 1076, 2016). The density μ is
+found by Newton's method, on a histogram of ln(κ_out κ_in) over all pairs.
 """
 
 import math
@@ -45,18 +46,50 @@ class Coordinates(NamedTuple):
     mu: float
 
 
-def draw_coordinates(key: int, run: int, n: int, law: LayerLaw) -> Coordinates:
-    """One layer's coordinates, for a key from `draws.key_of`."""
-    spread = min(100 / n, 1 / (4 * np.pi)) * (1 / law.g - 1) if law.g else np.inf
+class Places(NamedTuple):
+    """A layer's random numbers, in rows `OUT` and `IN`, from which its coordinates follow."""
+
+    turn: Floats
+    tail: Floats
+    """The chance that a hidden degree is larger than the copy's."""
+
+
+def draw_places(key: int, run: int, n: int, law: LayerLaw) -> Places:
+    """The places of a layer that depends on no other, for a key from `draws.key_of`."""
+    places = Places(np.empty((2, n)), np.empty((2, n)))
+    _draw(key, run, _spread(law.g, n), law.v, places.turn, places.tail)
+    return places
+
+
+def draw_tied_places(
+    key: int, run: int, first: Places, law: LayerLaw, cross_g: float, cross_v: float
+) -> Places:
+    """The places of a layer whose in-copies are tied to those of the `first`."""
+    n = first.turn.shape[1]
+    turn, tail = np.empty((2, n)), np.empty((2, n))
+    across = first.turn[IN], first.tail[IN], _spread(cross_g, n), cross_v
+    state = _draw_like(State(first_state(key, run)), *across, turn[IN], tail[IN])
+    _draw_like(State(state), turn[IN], tail[IN], _spread(law.g, n), law.v, turn[OUT], tail[OUT])
+    return Places(turn, tail)
+
+
+def undirected(places: Places) -> Places:
+    """Each node's two copies in one place, which is the in-copy's."""
+    return Places(places.turn[[IN, IN]], places.tail[[IN, IN]])
+
+
+def coordinates_at(places: Places, law: LayerLaw) -> Coordinates:
+    """The hidden degrees at these places, and the density that gives the law's mean degree."""
+    n = places.turn.shape[1]
     least, gamma = (law.kappa_min(OUT), law.kappa_min(IN)), (law.gamma_out, law.gamma_in)
-    turn, kappa, position = np.empty((2, n)), np.empty((2, n)), np.empty((2, n))
-    _draw(key, run, spread, law.v, least, gamma, turn, kappa, position)
+    kappa, position = np.empty((2, n)), np.empty((2, n))
+    _hidden_degrees(places.tail, least, gamma, kappa, position)
     grid_points = int(position.max()) + 2
     pairs = np.zeros(2 * grid_points)
     _count_pairs(position, np.zeros((2, grid_points)), pairs)
     widest_span = math.log(n / (2 * least[OUT] * least[IN]))
     mu = _calibrate(pairs, widest_span, n, law.mean_degree, _mean_chance_table(law.beta))
-    return Coordinates(turn, kappa, mu)
+    return Coordinates(places.turn, kappa, mu)
 
 
 def radii(
@@ -67,29 +100,57 @@ def radii(
     return rim - 2 * np.log(kappa_out / least_out), rim - 2 * np.log(kappa_in / least_in)
 
 
+def _spread(g: float, n: int) -> float:
+    """The standard deviation of the difference of two tied angles, in turns."""
+    return min(100 / n, 1 / (4 * np.pi)) * (1 / g - 1) if g else np.inf
+
+
 @lean_kernel
-def _draw(
-    key: int,
-    run: int,
-    spread: float,
-    tau: float,
-    least: tuple[float, float],
-    gamma: tuple[float, float],
-    turn: Floats,
-    kappa: Floats,
-    position: Floats,
-) -> None:
-    """Fill the last three. A position is that of ln κ on the histogram's grid."""
+def _draw(key: int, run: int, spread: float, tau: float, turn: Floats, tail: Floats) -> None:
     state = first_state(key, run)
     for node in range(turn.shape[1]):
         state, turn[IN, node] = uniform(state)
-        state, shift = _shift(state, spread)
-        turn[OUT, node] = turn[IN, node] + shift + 1 - np.floor(turn[IN, node] + shift + 1)
-        state, tails = _gumbel_tails(state, tau)
-        for side in (OUT, IN):
-            excess = -np.log(tails[side]) / (gamma[side] - 1)
+        state, turn[OUT, node] = _turn_near(state, turn[IN, node], spread)
+        state, (tail[OUT, node], tail[IN, node]) = _gumbel_tails(state, tau)
+
+
+@lean_kernel
+def _draw_like(
+    state: State,
+    given_turn: Floats,
+    given_tail: Floats,
+    spread: float,
+    tau: float,
+    turn: Floats,
+    tail: Floats,
+) -> State:
+    """Fill the last two with copies that are tied to the given ones."""
+    for node in range(len(turn)):
+        state, turn[node] = _turn_near(state, given_turn[node], spread)
+        state, tail[node] = _gumbel_tail_given(state, given_tail[node], tau)
+    return state
+
+
+@lean_kernel
+def _hidden_degrees(
+    tail: Floats,
+    least: tuple[float, float],
+    gamma: tuple[float, float],
+    kappa: Floats,
+    position: Floats,
+) -> None:
+    """Fill the last two. A position is that of ln κ on the histogram's grid."""
+    for side in (OUT, IN):
+        for node in range(tail.shape[1]):
+            excess = -np.log(tail[side, node]) / (gamma[side] - 1)
             kappa[side, node] = least[side] * np.exp(excess)
             position[side, node] = excess / LOG_KAPPA_STEP
+
+
+@subroutine
+def _turn_near(state: State, turn: float, spread: float) -> tuple[State, float]:
+    state, shift = _shift(state, spread)
+    return state, turn + shift + 1 - np.floor(turn + shift + 1)
 
 
 @subroutine
@@ -119,6 +180,24 @@ def _gumbel_tails(state: State, tau: float) -> tuple[State, tuple[float, float]]
     minus_radius = np.log(first * min(1.0, second / (1 - tau)))
     tail_out = -np.expm1(minus_radius * share ** (1 - tau))
     return state, (tail_out, -np.expm1(minus_radius * (1 - share) ** (1 - tau)))
+
+
+@subroutine
+def _gumbel_tail_given(state: State, given_tail: float, tau: float) -> tuple[State, float]:
+    """1 − u for one member of such a pair, given that of the other.
+
+    With x and y the members' −ln u, and η = 1/(1 − tau), the radius z = (x^η + y^η)^(1/η) passes a
+    value with the chance e^(x − z) (x/z)^(η − 1). So it is the lesser of x plus an exponential,
+    and x times a Pareto variable.
+    """
+    state, first = uniform(state)
+    state, second = uniform(state)
+    if tau == 0:
+        return state, first
+    eta, x = 1 / (1 - tau), -np.log1p(-min(given_tail, 1 - 1e-16))
+    log_ratio = min(np.log1p(-np.log(first) / x), -np.log(second) / (eta - 1))
+    y = x * np.exp(log_ratio) * (-np.expm1(-eta * log_ratio)) ** (1 - tau)
+    return state, -np.expm1(-y)
 
 
 @lean_kernel

@@ -3,8 +3,12 @@ import pytest
 from scipy import stats
 
 import daskmux as dm
-from daskmux.kernels.geometric.coordinates import LayerLaw, draw_coordinates
+from daskmux.kernels.geometric.coordinates import LayerLaw, coordinates_at, draw_places
 from daskmux.kernels.geometric.edges import draw_edges, ends_of
+
+
+def draw_coordinates(key, run, n, law):
+    return coordinates_at(draw_places(key, run, n, law), law)
 
 
 def chances(theta_out, theta_in, kappa_out, kappa_in, mu, beta):
