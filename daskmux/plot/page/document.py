@@ -32,7 +32,6 @@ def document(given: ResultOrStore, name: str, in_notebook: bool = False) -> str:
     figures = drawings(result)
     tables = [table_data(table) for table in (*summary.tables, *analysis.tables(result))]
     script = "\n".join(_asset(f"scripts/{part}.js") for part in SCRIPTS)
-    library, library_hash = _plotly()
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
@@ -53,8 +52,8 @@ def document(given: ResultOrStore, name: str, in_notebook: bool = False) -> str:
         version=daskmux.__version__,
         style=_asset("report.css"),
         script=script,
-        library=library,
-        hashes=[_hash(script), library_hash],
+        library=_packed_plotly(),
+        script_hash=_hash(script),
     )
 
 
@@ -74,11 +73,10 @@ class Glossary:
 
 
 @cache
-def _plotly() -> tuple[str, str]:
-    """The library, packed, and its hash. Its Python package is slow to import, and not needed."""
+def _packed_plotly() -> str:
+    """The library's JavaScript. Its Python package is slow to import, and not needed."""
     path = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
-    source = Path(str(path)).read_text(encoding="utf-8")
-    return _packed(source), _hash(source)
+    return _packed(Path(str(path)).read_text(encoding="utf-8"))
 
 
 def _asset(name: str) -> str:
@@ -90,5 +88,5 @@ def _packed(text: str) -> str:
 
 
 def _hash(script: str) -> str:
-    """The page's security policy lets only scripts with these hashes run."""
+    """The page's security policy lets no script in the page run but the one with this hash."""
     return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -130,7 +130,9 @@ def _set_axis(ax: Axes, which: str, axis: Axis, chart: Chart) -> None:
         drawn.set_major_locator(
             MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
         )
-    elif isinstance(locator := drawn.get_major_locator(), dates.AutoDateLocator):
+    elif isinstance(drawn.get_major_locator(), dates.AutoDateLocator):
+        locator = dates.AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+        drawn.set_major_locator(locator)
         drawn.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     if limits is not None:
         ax.set(**{f"{which}lim": limits})

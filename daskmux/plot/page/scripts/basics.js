@@ -48,10 +48,10 @@ function csv(header, rows) {
   return `\ufeff${[header, ...rows].map((row) => row.map(field).join(",")).join("\r\n")}\r\n`;
 }
 
-async function unpacked(script) {
+function unpacked(script) {
   const packed = atob(script.textContent);
   const bytes = new Uint8Array(packed.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = packed.charCodeAt(at);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream).text();
+  return new Response(stream, { headers: { "Content-Type": "text/javascript; charset=utf-8" } });
 }

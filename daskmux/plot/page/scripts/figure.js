@@ -9,6 +9,15 @@ const CONFIG = {
 const LEAST_PANEL_WIDTH = 300;
 const ROWS_IN_VIEW = 30;
 
+// From a blob, the browser compiles the library in the background while the page is filled.
+const plotlyLoaded = unpacked(document.querySelector("#library"))
+  .blob()
+  .then((blob) => {
+    const script = element("script", { src: URL.createObjectURL(blob) });
+    document.head.append(script);
+    return new Promise((resolve) => (script.onload = resolve));
+  });
+
 class FigureView {
   constructor(root, data) {
     Object.assign(this, { root, data });
@@ -83,7 +92,7 @@ class FigureView {
   // Requests that come while a drawing is under way are served together by the next.
   draw() {
     this.root.ariaBusy = "true";
-    this.next ??= (this.current ?? Promise.resolve()).then(async () => {
+    this.next ??= (this.current ?? plotlyLoaded).then(async () => {
       [this.current, this.next] = [this.next, null];
       const wanted = this.tree
         ? this.plots.length - 1
@@ -102,6 +111,10 @@ class FigureView {
   async drawPlot(plot) {
     const { chart, box, zoom } = plot;
     const width = box.clientWidth || LEAST_PANEL_WIDTH;
+    const highlights = this.finder.highlights(chart);
+    const state = JSON.stringify([width, zoom, highlights, this.tree?.step]);
+    if (state === plot.drawnState) return;
+    plot.drawnState = state;
     const isTree = this.tree && plot === this.plots[0];
     const { traces, layout } = isTree
       ? this.tree.plot(width, zoom)
@@ -109,7 +122,7 @@ class FigureView {
     if (this.tree && !isTree && chart.x.label === "number of groups")
       layout.shapes.push(...this.tree.ownCutShapes());
     if (this.data.shared) layout.yaxis.autorangeoptions = this.sharedReach();
-    layout.shapes.push(...this.finder.highlights(chart));
+    layout.shapes.push(...highlights);
     layout.dragmode = box.layout?.dragmode ?? layout.dragmode;
     const isNew = !plot.traces;
     plot.traces = traces;
@@ -150,6 +163,7 @@ class FigureView {
     plot.box.on("plotly_relayout", (changes) => {
       const moved = ["xaxis", "yaxis"].filter((axis) => `${axis}.range[0]` in changes);
       moved.forEach((axis) => (plot.zoom[axis] = [...plot.box.layout[axis].range]));
+      if (moved.length) plot.drawnState = null;
       if (moved.length && (plot.chart.x.names || plot.chart.y.names)) this.draw();
     });
   }

@@ -10,11 +10,9 @@ async function start() {
     code.after(button(`Save as ${ending}`, () => download(ending, `${code.textContent}\n`)));
   }
 
-  const library = await unpacked(document.querySelector("#library"));
-  document.head.append(element("script", { textContent: library }));
   const views = [];
   for (const root of document.querySelectorAll("figure")) {
-    views.push(new FigureView(root, JSON.parse(await unpacked(root.querySelector("script")))));
+    views.push(new FigureView(root, await unpacked(root.querySelector("script")).json()));
     await views.at(-1).draw();
   }
 
