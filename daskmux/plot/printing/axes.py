@@ -102,6 +102,8 @@ def _add_colour_bar(ax: Axes, drawn: Any, meaning: str, above: bool) -> None:
         room = ax.inset_axes((0, 1 + 0.12 / height, 1, 0.11 / height))
         bar = ax.figure.colorbar(drawn, cax=room, orientation="horizontal", ticklocation="top")
         bar.ax.tick_params(labelsize="small", length=2)
+        if bar.ax.get_xscale() == "linear":
+            bar.ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     else:
         bar = ax.figure.colorbar(drawn, ax=ax)
     bar.ax.spines[:].set_visible(False)

@@ -25,6 +25,11 @@ def browser():
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         options = {"executable_path": program, "downloads_path": DOWNLOADS.name}
         if "firefox" in name:
+            # Its panel of downloads would take the keyboard from the page.
+            options["firefox_user_prefs"] = {
+                "browser.download.alwaysOpenPanel": False,
+                "browser.download.panel.shown": True,
+            }
             yield playwright.firefox.launch(**options, channel="moz-firefox")
         else:
             yield playwright.chromium.launch(**options, args=QUIET)
