@@ -45,7 +45,7 @@ def paper_reshuffled_targets() -> Iterator[Row]:
     for name, layers in DIRECTED_PAIRS.items():
         net, began = _pair(name, layers), time.perf_counter()
         result = dm.reshuffle_test(net, sweep=BOTH, runs=999)
-        found = result[["pc_mean", "p_value"]].assign(no_giant=result.no_giant.sum("run"))
+        found = result[["pc_mean", "p_value", "n_no_giant"]]
         yield from _rows(found, began, f"{name}, {len(net.nodes):,} nodes")
 
 
