@@ -13,11 +13,9 @@ from daskmux.analyses.cohorts import CONSENSUS, RESAMPLES, SEED
 from daskmux.analyses.cohorts.cohort import Cohort
 from daskmux.analyses.cohorts.consensus_summary import summarize as summarize
 from daskmux.analyses.docstrings import with_run_options
-from daskmux.analyses.reduction.cut import inherited_parameters
 from daskmux.analyses.reduction.cut_rules import check_cut, cut_keywords, cut_parameters
 from daskmux.analyses.reduction.pipeline import Reduction, build_tree
 from daskmux.analyses.reduction.tables import tables as tables
-from daskmux.analyses.reduction.tree_check import check_tree
 from daskmux.analyses.reduction.variables import (
     COHORT_VARIABLES,
     VARIABLES,
@@ -33,7 +31,7 @@ from daskmux.runtime.plan import RUN, Arrays, Plan, Region, Spec, Stage, Task, V
 from daskmux.runtime.runner import RunOptions, execute
 
 SECONDS_PER_TASK = 0.3
-_SHARED_ATTRS = ("empty_layers", "direction", "probes", "distances")
+_INHERITED = ("weighted", "linkage", "ordered")
 
 
 @with_run_options
@@ -88,15 +86,13 @@ def consensus(
     array([0, 0, 0, 1, 1, 1])
     """
     subjects = Cohort("consensus", cohort)
-    check_tree(subjects.first_result)
-    parameters = inherited_parameters(subjects.first_result)
+    parameters = {name: one for name, one in subjects.parameters.items() if name in _INHERITED}
     if parameters["linkage"] == "recompute":
         raise InputError(
             "The linkage recompute measures merged layers, and mean distances have none. Run the "
             "batch with another linkage."
         )
-    attrs = {name: one for name, one in parameters["reduction"].items() if name in _SHARED_ATTRS}
-    parameters["reduction"] = attrs | {"n_subjects": len(subjects.subjects)}
+    parameters["reduction"] = subjects.attrs | {"n_subjects": len(subjects.subjects)}
     parameters |= _cut_rule(subjects, n_groups, by)
     parameters |= {"runs": whole_number("runs", runs, 1), "seed": whole_number("seed", seed)}
     inputs = {"layer": subjects.layers, "distances": subjects.distances, "trees": subjects.trees()}
@@ -107,7 +103,7 @@ def consensus(
 
 
 def _cut_rule(cohort: Cohort, n_groups: object, by: object) -> dict[str, Any]:
-    own = parameters_of(cohort.first_result)
+    own = cohort.parameters
     if n_groups is None and by is None:
         if own.get("by") == "threshold":
             return {"by": "threshold", "threshold": own["threshold"]}

@@ -43,8 +43,9 @@ def design_of(cohort: Cohort, groups: Any, column: Any, paired_by: Any, between:
 
 
 def _from_table(cohort: Cohort, source: Any, column: Any, paired_by: Any) -> tuple[Any, Any]:
-    if isinstance(source, pd.DataFrame) and source.index.name is not None:
-        source = source.reset_index()
+    if isinstance(source, pd.DataFrame):
+        has_labels = source.index.name is not None or source.index.dtype.kind not in "iu"
+        source = source.reset_index() if has_labels else source
     table = read_table(source)
     header = list(table.columns)
     if len(set(header)) < len(header):
@@ -95,7 +96,8 @@ def _require_all(name: str, values: list[str], rows: Iterable[int], subjects: li
     if lacking := [subjects[row] for row in rows if not values[row]]:
         raise InputError(
             f"No {name} is given for {listed(lacking)}. Subjects go by their labels in the batch, "
-            "which a table has in its first column. To leave some out, put them in a third group."
+            "which a table has in its first column, under a header. To leave some out, put them in "
+            "a third group."
         )
 
 

@@ -15,7 +15,6 @@ from daskmux.analyses.cohorts.group_test_summary import summarize as summarize
 from daskmux.analyses.cohorts.group_test_summary import tables as tables
 from daskmux.analyses.cohorts.statistics import PairedSamples, TwoSamples
 from daskmux.analyses.docstrings import with_run_options
-from daskmux.analyses.reduction.cut import inherited_parameters
 from daskmux.analyses.reduction.variables import PAIR
 from daskmux.analyses.results import ResultOrStore, parameters_of
 from daskmux.errors import whole_number
@@ -30,7 +29,6 @@ CELLS_PER_TASK = 2**21
 FEWEST_RUNS = 19
 """With fewer, no p-value could be as low as 0.05."""
 RELATIVE_TIE = 1e-6
-_SHARED_ATTRS = ("direction", "probes", "distances")
 VARIABLES = {
     "p_value": Variable(PAIR, "f8", "two-sided p-value, corrected over all pairs of layers"),
     "difference": Variable(PAIR, "f8", "mean distance in the second group minus that in the first"),
@@ -101,8 +99,7 @@ def group_test(
     """
     subjects = Cohort("group_test", cohort)
     design = design_of(subjects, groups, column, paired_by, between)
-    inherited = inherited_parameters(subjects.first_result)
-    attrs = {name: one for name, one in inherited["reduction"].items() if name in _SHARED_ATTRS}
+    attrs = dict(subjects.attrs)
     if n_left_out := len(subjects.subjects) - len(design.first) - len(design.second):
         attrs["n_subjects_left_out"] = n_left_out
     parameters = {
@@ -110,7 +107,7 @@ def group_test(
         "paired": paired_by is not None,
         "runs": whole_number("runs", runs, FEWEST_RUNS),
         "seed": whole_number("seed", seed),
-        "weighted": inherited["weighted"],
+        "weighted": subjects.parameters["weighted"],
         "reduction": attrs,
     }
     inputs = {

@@ -102,6 +102,11 @@ def test_the_options_of_the_batch_carry_over(subjects):
     assert "less than 0.25" in dm.summarize(redundant).method
 
 
+def test_subjects_and_layers_can_be_renamed(cohort):
+    renamed = cohort.assign_coords(subject=range(16), layer=range(6), other_layer=range(6))
+    assert dm.consensus(renamed, runs=5).group.to_series().to_dict() == dict(enumerate(FAMILIES))
+
+
 def test_two_layers(subjects):
     result = dm.consensus(dm.batch(dm.reduce, subjects[:2, :2]), runs=5)
     assert dm.summarize(result).values["cut_by"] == "q"
@@ -121,6 +126,7 @@ def test_a_store_is_extended_and_the_recipe_repeats_it(cohort, shared, tmp_path)
         (lambda c: c.isel(subject=[0]), "at least two subjects"),
         (lambda c: c.isel(layer=[0, 1, 2]), "same layers along"),
         (lambda c: c.isel(layer=[0, 1, 2], other_layer=[0, 1, 2]), "sliced"),
+        (lambda c: c.roll(layer=1, other_layer=1, roll_coords=True), "reordered"),
         (lambda c: c.drop_vars("distance"), "Run a batch of reduce"),
         (lambda c: c.where(c.subject != "s03"), "not finished"),
         (lambda c: c.distance, "takes the result of dm.batch"),

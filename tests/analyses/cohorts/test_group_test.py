@@ -82,7 +82,13 @@ def test_groups_are_taken_in_any_form(subjects, cohort, tested, tmp_path):
     series = subjects.diagnosis.to_series()[::-1]
     table = series.reset_index().assign(age=30)
     table.to_csv(tmp_path / "participants.tsv", sep="\t", index=False)
-    for groups in (series, series.to_dict(), subjects.diagnosis, series.to_frame()):
+    for groups in (
+        series,
+        series.to_dict(),
+        subjects.diagnosis,
+        series.to_frame(),
+        series.rename_axis(None).to_frame(),
+    ):
         assert dm.group_test(cohort, groups).identical(tested)
     for groups in (table, tmp_path / "participants.tsv"):
         assert dm.group_test(cohort, groups, column="diagnosis").identical(tested)
