@@ -97,12 +97,11 @@ def _findings(layers: Any, values: Values, embedded: Any) -> Iterator[str]:
             f"{link}, against {_span(values['baseline_auc'], '.2f')} for the baseline."
         )
     gap = values["replica_clustering"] - values["clustering"]
-    for sign, amount, remedy in ((-1, "less", "higher"), (1, "more", "lower")):
+    for sign, amount, remedy in ((-1, "less", " A higher beta narrows the gap."), (1, "more", "")):
         if (where := sign * gap > CLUSTERING_GAP * values["clustering"]).any():
             yield (
                 f"In {layers_named(layers[where])} the replicas have {amount} clustering than the "
-                f"network, by over {CLUSTERING_GAP:.0%}. Embedding with a {remedy} beta "
-                "narrows the gap."
+                f"network, by over {CLUSTERING_GAP:.0%}.{remedy}"
             )
     if (where := values["n_coincident"] > 0).any():
         yield (
