@@ -134,9 +134,7 @@ def plan(spec: Spec) -> Plan:
     blocks = spans(len(net.layers), layers_per_task)
     n_copies = min(2 * len(net.nodes), int(edges.max()) + 1)
     state_size = ChainState.packed_size(n_copies)
-    room = MOST_STATE_BYTES // (8 * state_size * chains * len(net.layers))
-    n_legs = min(math.ceil(seconds.max() / LEG_SECONDS), MOST_LEGS, 1 + room)
-    legs = spans(n_steps, math.ceil(n_steps / n_legs))
+    legs = _legs(n_steps, seconds.max(), 8 * state_size * chains * len(net.layers))
 
     def leg_tasks(steps: range) -> list[Task]:
         tasks = []
@@ -149,7 +147,7 @@ def plan(spec: Spec) -> Plan:
 
     of_chains, of_layers = _chain_variables(layers_per_task), _layer_variables(layers_per_task)
     by_chain, by_layer = {"layer": layers_per_task, "chain": 1}, {"layer": layers_per_task}
-    state = Variable(("layer", "chain", "state"), "f8", "a chain's state", "", by_chain, True)
+    state = Variable(("layer", "chain", "state"), "f8", "a chain's state", chunks=by_chain, internal=True)
     states = {stages.state_name(steps.stop): state for steps in legs[:-1]}
     chain_stages = []
     reads: tuple[str, ...] = ()
@@ -194,6 +192,12 @@ def plan(spec: Spec) -> Plan:
         ],
         shared=(net, spec.parameters),
     )
+
+
+def _legs(n_steps: int, seconds: float, state_bytes: int) -> list[range]:
+    """Cut a chain's steps into legs. After each but the last, all chains store their state."""
+    count = min(math.ceil(seconds / LEG_SECONDS), MOST_LEGS, 1 + MOST_STATE_BYTES // state_bytes)
+    return spans(n_steps, math.ceil(n_steps / count))
 
 
 def _chain_variables(layers_per_task: int) -> dict[str, Variable]:
