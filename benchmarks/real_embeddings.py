@@ -72,7 +72,10 @@ def _timed_embedding(net: dm.Multiplex, **options: float) -> tuple[xr.Dataset, f
 
 def _against_mercator(name: str, net: dm.Multiplex, path: Path) -> Row:
     embedding, spent = _timed_embedding(net)
-    ours, theirs = dm.validate(embedding, net), dm.validate(dm.read_coordinates(path), net, sweeps=4)
+    ours, theirs = (
+        dm.validate(embedding, net),
+        dm.validate(dm.read_coordinates(path), net, sweeps=4),
+    )
     note = (
         f"routing {ours.routing_success.item():.3f} against {theirs.routing_success.item():.3f}; "
         f"log-likelihood {ours.log_likelihood.item():.0f} against "

@@ -147,7 +147,9 @@ def plan(spec: Spec) -> Plan:
 
     of_chains, of_layers = _chain_variables(layers_per_task), _layer_variables(layers_per_task)
     by_chain, by_layer = {"layer": layers_per_task, "chain": 1}, {"layer": layers_per_task}
-    state = Variable(("layer", "chain", "state"), "f8", "a chain's state", chunks=by_chain, internal=True)
+    state = Variable(
+        ("layer", "chain", "state"), "f8", "a chain's state", chunks=by_chain, internal=True
+    )
     states = {stages.state_name(steps.stop): state for steps in legs[:-1]}
     chain_stages = []
     reads: tuple[str, ...] = ()

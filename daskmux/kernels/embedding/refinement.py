@@ -73,7 +73,7 @@ def _move_each(
         order,
         graph.neighbours[graph.offsets[:-1, None] + edges],
         rng.uniform(-CANDIDATE_CHI, CANDIDATE_CHI, edges.shape),
-        position.log_scale + np.log(LEAST_KAPPA_PER_DEGREE * degree, dtype=np.float64),
+        np.asarray(position.log_scale + np.log(LEAST_KAPPA_PER_DEGREE * degree)),
         empty_terms(graph),
     )
 
