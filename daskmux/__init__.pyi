@@ -25,6 +25,7 @@ from .analyses.reduction.synthetic import planted_multiplex as planted_multiplex
 from .analyses.reduction.synthetic import rewired_multiplex as rewired_multiplex
 from .analyses.results import summarize as summarize
 from .analyses.robustness.collapse import robustness as robustness
+from .analyses.robustness.critical import critical_nodes as critical_nodes
 from .analyses.robustness.model import GeometricModel as GeometricModel
 from .analyses.robustness.replay import replay as replay
 from .analyses.robustness.reshuffle import reshuffle_test as reshuffle_test

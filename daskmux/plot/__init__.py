@@ -8,6 +8,7 @@ Each takes a result or its store.
 from daskmux.plot.attacks import collapse
 from daskmux.plot.cohorts import differences
 from daskmux.plot.correlations import correlation, cross_correlation
+from daskmux.plot.critical import losses
 from daskmux.plot.custom import by_network, measure
 from daskmux.plot.cuts import quality, silhouette
 from daskmux.plot.gallery import figures
@@ -37,6 +38,7 @@ __all__ = [
     "extrapolation",
     "figures",
     "landscape",
+    "losses",
     "measure",
     "network",
     "optimum",

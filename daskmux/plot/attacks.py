@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 
 from daskmux.analyses.results import ResultOrStore, parameters_of
+from daskmux.analyses.robustness.methods import removed
 from daskmux.errors import one_of
 from daskmux.network.labels import counted
 from daskmux.plot import sweeps
@@ -71,7 +72,7 @@ def collapse(
     averages = sweeps.averages_of(result, "layer_largest" if curve == "layers" else curve)
     averages = averages.sortby("p")
     hue = "layer" if curve == "layers" and "layer" in averages.dims else next(iter(swept), None)
-    kept = f"fraction of {_removed(result)} kept"
+    kept = f"fraction of {removed(result)} kept"
     note = sweeps.runs_note(result)
     if curve == "susceptibility":
         note = f"Over {counted(parameters_of(result)['runs'], 'run')}"
@@ -112,9 +113,3 @@ def of_attacks(result: xr.Dataset) -> Iterator[Drawing]:
         shared = limits if limits[0] < limits[1] else None
         contents["threshold"] = panels_of(threshold.chart, result, by, limits=shared)
     return (Drawing(name, content, CAPTIONS[name]) for name, content in contents.items())
-
-
-def _removed(result: xr.Dataset) -> str:
-    if "remove" in result.coords:
-        return " or ".join(result["remove"].values.ravel())
-    return str(parameters_of(result).get("remove", "nodes"))

@@ -7,12 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, shortest_path
 
-from daskmux.errors import InputError
 from daskmux.kernels.arrays import Floats
 from daskmux.network import Multiplex
+from daskmux.network.places import given_places
 
-_GEOGRAPHIC = [("longitude", "latitude"), ("long", "lat"), ("lon", "lat"), ("nodelong", "nodelat")]
-_PLANE = [("x", "y"), ("nodex", "nodey")]
 MOST_SPRING_NODES = 499
 """Past this many, NetworkX turns to a method that takes much longer."""
 N_PIVOTS = 30
@@ -28,21 +26,12 @@ def node_places(net: Multiplex) -> Floats:
 
 
 def _coordinates(net: Multiplex) -> Floats | None:
-    columns = {name.lower(): values for name, values in net.node_columns.items()}
-    pair = next((pair for pair in _GEOGRAPHIC + _PLANE if set(pair) <= columns.keys()), None)
-    if pair is None:
+    if (given := given_places(net)) is None:
         return None
-    if any(columns[name].dtype == object for name in pair):
-        raise InputError(f"The node data {pair[0]} and {pair[1]} must be numbers to place nodes.")
-    places = np.column_stack([columns[name] for name in pair]).astype(float)
-    known = np.isfinite(places).all(axis=1)
-    if not known.any():
-        return None
-    places[~known] = np.nan
-    if pair in _GEOGRAPHIC:
+    if given.is_geographic:
         # A degree of longitude shrinks towards the poles.
-        places[:, 0] *= np.cos(np.radians(places[known, 1].mean()))
-    return places
+        given.points[:, 0] *= np.cos(np.radians(np.nanmean(given.points[:, 1])))
+    return given.points
 
 
 def _laid_out(net: Multiplex) -> Floats:

@@ -106,6 +106,9 @@ MAKERS = {
     "three dimensions": lambda: attacked(
         sweep={"connectivity": ["weak", "strong"], "g": [0, 0.5, 1], "v": [0, 1]}
     ),
+    "sizes": lambda: attacked(sweep={"n": [50, 100, 200]}),
+    "edges": lambda: attacked(remove="edges", attack="random"),
+    "critical_nodes": lambda: dm.critical_nodes(MODEL.sample()),
     "reshuffle": lambda: dm.reshuffle_test(MODEL.sample(), runs=9),
     "reshuffle sweep": lambda: dm.reshuffle_test(
         MODEL.sample(), runs=3, sweep={"connectivity": ["weak", "strong"], "coupling": [0, 1]}

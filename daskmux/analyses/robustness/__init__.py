@@ -4,7 +4,13 @@ from daskmux.analyses.record import Analysis, Parameter
 
 CASCADE = Parameter("cascade", "isolation", "isolation, mutual, giant or union.")
 CONNECTIVITY = Parameter("connectivity", "strong", "strong or weak.")
-ATTACK = Parameter("attack", "degree", "degree, adaptive or random.")
+ATTACK = Parameter(
+    "attack",
+    "degree",
+    "degree, adaptive, random, betweenness, core, pagerank, influence, local, spatial or worst; "
+    "for edges, random, weight or low_weight.",
+)
+REMOVE = Parameter("remove", "nodes", "nodes or edges.")
 COUPLING = Parameter("coupling", 1, "Share of nodes whose failure crosses layers.", float)
 P = Parameter(
     "p", None, "Fractions kept: a,b,c or FIRST:LAST:COUNT.  [default: 1:0:101]", metavar="VALUES"
@@ -42,6 +48,7 @@ ROBUSTNESS = Analysis(
         CASCADE,
         CONNECTIVITY,
         ATTACK,
+        REMOVE,
         COUPLING,
         ABSENT,
         NEEDS,
@@ -53,6 +60,15 @@ ROBUSTNESS = Analysis(
     ),
     takes_network=False,
     figures="attacks:of_attacks",
+)
+CRITICAL_NODES = Analysis(
+    name="critical_nodes",
+    version=1,
+    purpose="Find what the loss of each single node costs, cascade included.",
+    module=f"{__name__}.critical",
+    parameters=(CASCADE, CONNECTIVITY, ABSENT, NEEDS),
+    takes_network=False,
+    figures="critical:of_critical_nodes",
 )
 RESHUFFLE_TEST = Analysis(
     name="reshuffle_test",

@@ -16,6 +16,7 @@ from daskmux.analyses.robustness import (
     COUPLING,
     CUMULATIVE,
     NEEDS,
+    REMOVE,
     ROBUSTNESS,
     RUN_COUNT,
     SEED,
@@ -43,6 +44,7 @@ def robustness(
     cascade: str = CASCADE.default,
     connectivity: str = CONNECTIVITY.default,
     attack: AttackOrder = ATTACK.default,
+    remove: str = REMOVE.default,
     coupling: float = COUPLING.default,
     absent: str = ABSENT.default,
     dependencies: "DependencyTable | None" = None,
@@ -71,8 +73,12 @@ def robustness(
     connectivity : {"strong", "weak"}, default "strong"
         Whether paths follow the edges' direction.
     attack : str, list of nodes or function, default "degree"
-        "degree", "adaptive", "random", the nodes in order, or ``my_order(net, rng)``, which
-        returns them.
+        "degree", "adaptive", "random", "betweenness", "core", "pagerank" or "influence"; "local" or
+        "spatial", which spread from a random node by hops or by coordinates; "worst", for which
+        each run searches the order with the least area; the nodes in order; or
+        ``my_order(net, rng)``, which returns them.
+    remove : {"nodes", "edges"}, default "nodes"
+        What `p` counts. Edges are attacked at "random", by "weight" or by "low_weight".
     coupling : float, default 1
         The fraction of nodes whose failure in one layer is a failure in all.
     absent : {"fails", "exempt"}, default "fails"
@@ -99,8 +105,8 @@ def robustness(
     seed : int, default 0
         The seed of all draws.
     sweep : mapping, optional
-        For any of cascade, connectivity, attack, coupling, absent, needs and the model's
-        parameters, a list of values or a mapping that names them. Each becomes a dimension.
+        For any of cascade, connectivity, attack, remove, coupling, absent, needs and the
+        model's parameters, a list of values or a mapping that names them. Each is a dimension.
     {run_options}
 
     Returns

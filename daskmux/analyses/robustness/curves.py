@@ -17,7 +17,8 @@ def collapse_of(
     net: AttackedNetwork, scenario: Scenario, counts: Indices = NO_COUNTS
 ) -> tuple[Collapse, Counts]:
     """The sizes after every number of attacks, and the largest ones after those in `counts`."""
-    if not net.rule.accumulates and len(scenario.attack.order):
+    attack = scenario.attack
+    if not net.rule.accumulates and not attack.adaptive and len(attack.order):
         return cascades.giant(scenario, net.n_targets, counts)
     match net.rule.cascade:
         case "isolation":

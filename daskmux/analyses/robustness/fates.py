@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from daskmux.analyses.robustness.networks import AttackedNetwork
 from daskmux.kernels.cascades.failures import Failures
 from daskmux.kernels.cascades.giant_curve import giant_curve
-from daskmux.kernels.cascades.graph import Flags, Ids, degrees_of
+from daskmux.kernels.cascades.graph import CopyGraph, Flags, Ids, degrees_of
 from daskmux.kernels.cascades.isolation import fail_copies
 from daskmux.kernels.cascades.percolation import Lifetimes
 from daskmux.kernels.cascades.rules import Scenario, mutual_graph, union_graph
@@ -46,10 +46,11 @@ class Fates:
         """Each node's state in each of its layers after so many attacks."""
         failures = self._one_at_a_time
         if not self.attacked.rule.accumulates:
-            attack = self.scenario.attack._replace(order=self.scenario.attack.order[:attacks])
-            failures = giant_curve(*self.scenario._replace(attack=attack), attacks).failures
+            so_far = self.scenario.with_order(self.scenario.attack.order[:attacks])
+            failures = giant_curve(*so_far, attacks).failures
         alive = failures.failed_after > attacks
-        living = np.where(self._in_largest(failures, attacks), "connected", "cut off")
+        inside = _copies_in_largest(self.attacked, self.scenario, failures, attacks)
+        living = np.where(inside, "connected", "cut off")
         return self._table(
             state=np.where(alive, living, self._causes(failures)),
             step=pd.array(np.where(alive, np.nan, failures.step), "Int64"),
@@ -57,10 +58,7 @@ class Fates:
 
     @cached_property
     def _one_at_a_time(self) -> Failures:
-        cascade = self.attacked.rule.cascade
-        if cascade == "giant":
-            return giant_curve(*self.scenario).failures
-        return fail_copies(*self.scenario, isolated_fail=cascade == "isolation")[1]
+        return failures_of(self.attacked, self.scenario)
 
     def _table(self, **columns: Any) -> pd.DataFrame:
         nodes, layers = label_array(self.network.nodes), label_array(self.network.layers)
@@ -88,28 +86,44 @@ class Fates:
         was_attacked = is_victim.ravel() & (failures.step == 0) & (failures.failed_after > 0)
         return np.select([was_attacked, lost_support], ["attacked", "dependency"], own_cause)
 
-    def _in_largest(self, failures: Failures, attacks: int) -> Flags:
-        """By copy: whether it is in the largest component, as the rule defines that."""
-        graph, n_attacks = self.scenario.graph, len(self.scenario.attack.order)
-        layers, lifetime = len(graph.one_way), failures.failed_after
-        match self.attacked.rule.cascade:
-            case "giant":
-                return lifetime > attacks
-            case "mutual":
-                of_nodes = mutual_graph(graph, failures, n_attacks)
-            case "union":
-                of_nodes = union_graph(graph, failures, self.attacked.paths)
-            case _:
-                return self._in_largest_of_layer(lifetime, attacks)
-        return np.tile(_in_largest(of_nodes, attacks, graph.n), layers)
 
-    def _in_largest_of_layer(self, lifetime: Ids, attacks: int) -> Flags:
-        graph = self.scenario.graph
-        source = np.repeat(np.arange(len(lifetime), dtype=np.uint32), degrees_of(graph))
-        leads_out = np.arange(len(source)) < graph.out_stop[source]
-        source, target = source[leads_out], graph.neighbour[: len(source)][leads_out]
-        of_edges = np.minimum(lifetime[source], lifetime[target])
-        return _in_largest(Lifetimes(lifetime, source, target, of_edges, True), attacks, graph.n)
+def failures_of(net: AttackedNetwork, scenario: Scenario) -> Failures:
+    """The state after the whole attack, with a cascade after each removal."""
+    if net.rule.cascade == "giant":
+        return giant_curve(*scenario).failures
+    return fail_copies(*scenario, isolated_fail=net.rule.cascade == "isolation")[1]
+
+
+def in_largest_after(net: AttackedNetwork, scenario: Scenario) -> Flags:
+    """By layer and node: whether it is in the largest component after the whole attack."""
+    failures = failures_of(net, scenario)
+    inside = _copies_in_largest(net, scenario, failures, len(scenario.attack.order))
+    return inside.reshape(-1, net.edges.n)
+
+
+def _copies_in_largest(
+    net: AttackedNetwork, scenario: Scenario, failures: Failures, attacks: int
+) -> Flags:
+    """By copy: whether it is in the largest component, as the rule defines that."""
+    graph, lifetime = scenario.graph, failures.failed_after
+    match net.rule.cascade:
+        case "giant":
+            return lifetime > attacks
+        case "mutual":
+            of_nodes = mutual_graph(graph, failures, len(scenario.attack.order))
+        case "union":
+            of_nodes = union_graph(graph, failures, net.paths)
+        case _:
+            return _in_largest(_graph_of_copies(graph, lifetime), attacks, graph.n)
+    return np.tile(_in_largest(of_nodes, attacks, graph.n), len(graph.one_way))
+
+
+def _graph_of_copies(graph: CopyGraph, lifetime: Ids) -> Lifetimes:
+    source = np.repeat(np.arange(len(lifetime), dtype=np.uint32), degrees_of(graph))
+    leads_out = np.arange(len(source)) < graph.out_stop[source]
+    source, target = source[leads_out], graph.neighbour[: len(source)][leads_out]
+    of_edges = np.minimum(lifetime[source], lifetime[target])
+    return Lifetimes(lifetime, source, target, of_edges, one_way=True)
 
 
 def _in_largest(graph: Lifetimes, attacks: int, n: int) -> Flags:
@@ -120,5 +134,5 @@ def _in_largest(graph: Lifetimes, attacks: int, n: int) -> Flags:
     component = connected_components(matrix, graph.one_way, "strong")[1].reshape(-1, n)
     size = np.bincount(component.ravel(), weights=alive)[component]
     largest = np.take_along_axis(component, size.argmax(axis=1, keepdims=True), axis=1)
-    found: Flags = (component == largest).ravel()
+    found: Flags = (component == largest).ravel() & alive
     return found

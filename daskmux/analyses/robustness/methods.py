@@ -56,7 +56,7 @@ _MODEL_FIELDS = [field.name for field in fields(GeometricModel)]
 def values_taken(parameters: Mapping[str, Any], name: str) -> list[Any]:
     """The values of one parameter in a job, whether it is swept or not."""
     fixed = parameters.get(name, getattr(AttackRule, name, None))
-    return Sweep.of(parameters).values.get(name, [fixed])
+    return dict(parameters.get("sweep", ())).get(name, [fixed])  # type: ignore[no-any-return]
 
 
 def method(result: xr.Dataset) -> str:
@@ -64,10 +64,12 @@ def method(result: xr.Dataset) -> str:
     parameters = parameters_of(result)
     sentences = [
         *_on_the_network(parameters),
-        *map(_on_the_order, values_taken(parameters, "attack")),
+        *(
+            f"{removed(result).capitalize()} were removed {_on_the_order(word)}"
+            for word in values_taken(parameters, "attack")
+        ),
         *_on_the_targets(result, parameters),
-        *_on_the_cascade(result, parameters),
-        *(_SENTENCES[choice] for choice in values_taken(parameters, "connectivity")),
+        rule_text(result),
     ]
     pc = "the smallest kept fraction"
     if "pc_skipped" not in result:
@@ -79,10 +81,26 @@ def method(result: xr.Dataset) -> str:
     )
 
 
+def removed(result: xr.Dataset) -> str:
+    """What was attacked: "nodes", "edges", or both."""
+    if "remove" in result.coords:
+        return " or ".join(result["remove"].values.ravel())
+    return " or ".join(values_taken(parameters_of(result), "remove"))
+
+
+def rule_text(result: xr.Dataset) -> str:
+    """The sentences on who failed, and on what a component is."""
+    parameters = parameters_of(result)
+    connectivities = [_SENTENCES[choice] for choice in values_taken(parameters, "connectivity")]
+    return " ".join([*_on_the_cascade(result, parameters), *connectivities])
+
+
 def citations(result: xr.Dataset) -> list[str]:
     """The papers that define the rules of a result."""
-    cascades = values_taken(parameters_of(result), "cascade")
-    return [CITATION, *(paper for name, paper in _CASCADE_CITATIONS.items() if name in cascades)]
+    cascades, attacks = (values_taken(parameters_of(result), at) for at in ("cascade", "attack"))
+    papers = [paper for name, paper in _CASCADE_CITATIONS.items() if name in cascades]
+    papers += [order.citation for name, order in NAMED_ORDERS.items() if name in attacks]
+    return [CITATION, *filter(None, papers)]
 
 
 def recipe_call(result: xr.Dataset) -> Call:
@@ -95,9 +113,7 @@ def recipe_call(result: xr.Dataset) -> Call:
         del keywords["p"]
     if "attack" in keywords:
         keywords["attack"] = _attack_argument(keywords["attack"], "order")
-    if source := parameters.get("dependencies"):
-        table = Needed("dependencies", "the table of dependencies")
-        keywords["dependencies"] = table if source == FROM_TABLE else source
+    keywords |= dependencies_argument(parameters)
     if "n_protected" in result.attrs:
         keywords["protected"] = Needed("protected", "the protected nodes")
     swept: dict[str, Any] = {}
@@ -120,6 +136,14 @@ def recipe_call(result: xr.Dataset) -> Call:
         return Call(Made("Reshuffled", Call(NETWORK, **by)), **keywords)
     is_network = kind in ("original", None)
     return Call(NETWORK if is_network else Needed("model", "the model"), **by, **keywords)
+
+
+def dependencies_argument(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The keyword of a call that gives a job's dependencies again, if it has any."""
+    if not (source := parameters.get("dependencies")):
+        return {}
+    table = Needed("dependencies", "the table of dependencies")
+    return {"dependencies": table if source == FROM_TABLE else source}
 
 
 def _attack_argument(word: str, variable: str) -> Any:
@@ -146,10 +170,10 @@ def _on_the_network(parameters: Mapping[str, Any]) -> list[str]:
 
 def _on_the_order(word: str) -> str:
     if is_reference(word):
-        return f"Nodes were removed in the order that the function {function_name(word)} gave."
+        return f"in the order that the function {function_name(word)} gave."
     if word in NAMED_ORDERS:
         return NAMED_ORDERS[word].method
-    return "Nodes were removed in a given order."
+    return "in a given order."
 
 
 def _on_the_targets(result: xr.Dataset, parameters: Mapping[str, Any]) -> list[str]:
@@ -164,10 +188,12 @@ def _on_the_targets(result: xr.Dataset, parameters: Mapping[str, Any]) -> list[s
 def _on_the_cascade(result: xr.Dataset, parameters: Mapping[str, Any]) -> list[str]:
     cascades, source = values_taken(parameters, "cascade"), parameters.get("dependencies")
     sentences = [_SENTENCES[cascade] for cascade in cascades]
-    if "giant" in cascades:
+    if "giant" in cascades and result.attrs["analysis"] != "critical_nodes":
+        cumulative = parameters.get("cumulative", False)
         rules = [
-            AttackRule("giant", attack=word, cumulative=parameters.get("cumulative", False))
+            AttackRule("giant", attack=word, remove=remove, cumulative=cumulative)
             for word in values_taken(parameters, "attack")
+            for remove in values_taken(parameters, "remove")
         ]
         if any(rule.accumulates for rule in rules):
             sentences.append("Where a cascade followed each removal, failures accumulated.")

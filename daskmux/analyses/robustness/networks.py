@@ -1,19 +1,21 @@
 """One network, made ready for the attacks of one rule."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
 
 import numpy as np
 
 from daskmux.analyses.models import DrawnEdges
+from daskmux.analyses.robustness.centralities import CENTRALITIES, Steps, merged
 from daskmux.analyses.robustness.dependencies import rows_of_interlayer
 from daskmux.analyses.robustness.orders import NAMED_ORDERS
 from daskmux.analyses.robustness.rules import FROM_INTERLAYER, AttackRule
 from daskmux.errors import InputError
 from daskmux.kernels.arrays import Floats, Indices
 from daskmux.kernels.cascades.failures import Dependencies, with_needs, without_needs
-from daskmux.kernels.cascades.graph import CopyGraph, Flags, build_graph
+from daskmux.kernels.cascades.graph import CopyGraph, Flags, Ids, build_graph
 from daskmux.kernels.cascades.rules import Paths
+from daskmux.kernels.streams import stream
 from daskmux.network import Multiplex
 from daskmux.network.labels import counted
 from daskmux.runtime.plan import Arrays
@@ -29,13 +31,59 @@ class AttackedNetwork:
     """The job's `dependencies`, `attacked_layers` and `protected`, as positions."""
     whole: Multiplex | None
     """The network with its labels. A model need not make it for a rule that does not use it."""
+    seed: int
+    _ranks: dict[str, Ids] = field(default_factory=dict)
 
     @cached_property
     def graph(self) -> CopyGraph:
         """The graph of the nodes' copies."""
         n, offsets, source, target, _ = self.edges
-        one_way = self._directed & (self.rule.connectivity == "strong")
-        return build_graph(n, offsets, source, target, one_way)
+        return build_graph(n, offsets, source, target, self.one_way)
+
+    @cached_property
+    def one_way(self) -> Flags:
+        """For each layer, whether paths must follow the edges' direction."""
+        return self._directed & (self.rule.connectivity == "strong")
+
+    @cached_property
+    def attacked_steps(self) -> list[Steps]:
+        """The attacked layers, each with its own direction."""
+        return self._steps(self._directed)
+
+    @cached_property
+    def path_steps(self) -> list[Steps]:
+        """The attacked layers as the rule's paths may use them: under union, as one."""
+        layers = self._steps(self.one_way)
+        return [merged(layers)] if self.rule.cascade == "union" else layers
+
+    def ranks(self, centrality: str) -> Ids:
+        """The nodes' ranks by their largest value in an attacked layer, from 0 for the least."""
+        if centrality not in self._ranks:
+            rng, measure = stream(self.seed, centrality), CENTRALITIES[centrality]
+            values = reduce(np.maximum, (measure(layer, rng) for layer in self.attacked_steps))
+            # Values that differ by rounding alone are tied.
+            rounded = np.round(values / (values.max() or 1), 12)
+            self._ranks[centrality] = np.unique(rounded, return_inverse=True)[1].astype(np.uint32)
+        return self._ranks[centrality]
+
+    @cached_property
+    def edge_ends(self) -> tuple[Ids, Ids]:
+        """The source and target of each edge within a layer, as copies."""
+        n, offsets, source, target, _ = self.edges
+        base = np.repeat(np.arange(len(offsets) - 1, dtype=np.uint32) * n, np.diff(offsets))
+        return base + source.view(np.uint32), base + target.view(np.uint32)
+
+    @cached_property
+    def attacked_edges(self) -> Ids:
+        """The positions of the edges of the attacked layers, without self loops."""
+        if not len(found := self._edges_in(self.edge_worth > 0)):
+            raise InputError("The attacked layers have no edge, so there is nothing to attack.")
+        return found
+
+    @cached_property
+    def spared_edges(self) -> Ids:
+        """The same for the other layers."""
+        return self._edges_in(self.edge_worth == 0)
 
     @cached_property
     def edge_worth(self) -> Indices:
@@ -46,7 +94,9 @@ class AttackedNetwork:
 
     @cached_property
     def n_targets(self) -> int:
-        """The number of nodes that p is a fraction of."""
+        """The number of nodes or edges that p is a fraction of."""
+        if self.rule.remove == "edges":
+            return len(self.attacked_edges)
         return int(np.count_nonzero(self._in_attacked_layers))
 
     @cached_property
@@ -109,10 +159,26 @@ class AttackedNetwork:
             np.full(between.n_edges, between.directed is not False),
         )
         one_way = self.rule.connectivity == "strong" and bool(directed.any())
+        edge = np.arange(len(source))
         if one_way:
-            back = ~directed
+            back = np.flatnonzero(~directed)
             source, target = np.append(source, target[back]), np.append(target, source[back])
-        return Paths(source.astype(np.uint32), target.astype(np.uint32), one_way)
+            edge = np.append(edge, back)
+        return Paths(source.astype(np.uint32), target.astype(np.uint32), one_way, edge)
+
+    def _steps(self, directed: Flags) -> list[Steps]:
+        n, offsets, source, target, _ = self.edges
+        layers = []
+        for layer in np.flatnonzero(self.edge_worth):
+            tail, head = (ends[offsets[layer] : offsets[layer + 1]] for ends in (source, target))
+            steps = Steps(n, tail[tail != head], head[tail != head])
+            layers.append(steps if directed[layer] else steps.both_ways())
+        return layers
+
+    def _edges_in(self, layers: Flags) -> Ids:
+        _, offsets, source, target, _ = self.edges
+        is_chosen = np.repeat(layers, np.diff(offsets)) & (source != target)
+        return np.flatnonzero(is_chosen).astype(np.uint32)
 
     @cached_property
     def _directed(self) -> Flags:
@@ -121,12 +187,11 @@ class AttackedNetwork:
     @cached_property
     def _copies_of_ends(self) -> tuple[Indices, Indices]:
         assert self.whole is not None
-        n, offsets, source, target, _ = self.edges
-        base = np.repeat(np.arange(len(offsets) - 1) * n, np.diff(offsets))
+        n, (source, target) = self.edges.n, self.edge_ends
         between = self.whole.interlayer_edges
         return (
-            np.append(base + source, between.source_layer.astype(np.int64) * n + between.source),
-            np.append(base + target, between.target_layer.astype(np.int64) * n + between.target),
+            np.append(source, between.source_layer.astype(np.int64) * n + between.source),
+            np.append(target, between.target_layer.astype(np.int64) * n + between.target),
         )
 
     @cached_property
@@ -161,4 +226,6 @@ def checked_for(net: Multiplex, rule: AttackRule) -> Multiplex:
             "it with interlayer='drop' (--interlayer drop)."
         )
     by_direction = rule.attack in NAMED_ORDERS and NAMED_ORDERS[rule.attack].needs_direction
+    # Two edges that may be one, listed both ways, would count twice.
+    by_direction |= rule.remove == "edges"
     return net.with_known_direction() if by_direction or rule.connectivity == "strong" else net

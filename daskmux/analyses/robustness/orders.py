@@ -6,23 +6,27 @@ In a job's parameters each is one word. A list lies among the job's inputs.
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from daskmux.analyses.functions import UserFunction
+from daskmux.analyses.robustness.centralities import MOST_SOURCES, simple_graphs
+from daskmux.analyses.robustness.local import by_distance, by_hops
 from daskmux.analyses.sweeps import MOST_POINTS, as_list
 from daskmux.errors import InputError, one_of
 from daskmux.kernels.arrays import Indices
-from daskmux.kernels.cascades.graph import Ids
+from daskmux.kernels.cascades.graph import Ids, rank_descending
 from daskmux.kernels.cascades.targets import by_degree
+from daskmux.kernels.orders.influence import by_influence
 from daskmux.network import Label, Multiplex
 from daskmux.network.labels import positions_of
 
 if TYPE_CHECKING:
     from daskmux.analyses.robustness.networks import AttackedNetwork
 
-ADAPTIVE, GIVEN, REPLAYED = "adaptive", "given", "replayed"
+ADAPTIVE, WORST, GIVEN, REPLAYED = "adaptive", "worst", "given", "replayed"
 
 OrderFunction = Callable[[Multiplex, np.random.Generator], Iterable[Label]]
 AttackOrder = str | Iterable[Label] | OrderFunction
@@ -32,28 +36,103 @@ class NamedOrder(NamedTuple):
     """An order that users ask for by name."""
 
     rank: Callable[["AttackedNetwork", Ids], Ids]
-    """Given the nodes that may be attacked in a random order, which is to break ties."""
+    """Given what may be attacked in a random order, which is to break ties."""
     needs_direction: bool
     method: str
-    """A sentence for the methods paragraph."""
+    """How the methods paragraph goes on after "Nodes were removed"."""
+    removes: tuple[str, ...] = ("nodes",)
+    citation: str = ""
+
+
+def _as_drawn(net: "AttackedNetwork", ties: Ids) -> Ids:
+    return ties
+
+
+def _by_centrality(name: str, net: "AttackedNetwork", ties: Ids) -> Ids:
+    return ties.take(rank_descending(net.ranks(name).take(ties), net.edges.n))
+
+
+def _by_weight(sign: int, net: "AttackedNetwork", ties: Ids) -> Ids:
+    assert net.whole is not None
+    return ties.take(np.argsort(sign * net.whole.weight.take(ties), kind="stable"))
+
+
+def _by_distance(net: "AttackedNetwork", ties: Ids) -> Ids:
+    assert net.whole is not None
+    return by_distance(net.whole, ties)
 
 
 NAMED_ORDERS = {
     "degree": NamedOrder(
         lambda net, ties: by_degree(net.graph, net.edge_worth, ties),
         needs_direction=True,
-        method="Nodes were removed by their largest degree in the intact layers.",
+        method="by their largest degree in the intact layers.",
     ),
     # The cascade's kernel ranks the nodes as it goes.
     ADAPTIVE: NamedOrder(
-        lambda net, ties: ties,
+        _as_drawn,
         needs_direction=True,
-        method="Nodes were removed by their largest degree, ranked anew after each removal.",
+        method="by their largest degree, ranked anew after each removal.",
     ),
     "random": NamedOrder(
-        lambda net, ties: ties,
+        _as_drawn, needs_direction=False, method="in random order.", removes=("nodes", "edges")
+    ),
+    "betweenness": NamedOrder(
+        partial(_by_centrality, "betweenness"),
+        needs_direction=True,
+        method="by their largest unweighted betweenness in the intact layers. In a layer with "
+        f"more than {MOST_SOURCES:,} sources, it was estimated from a sample of so many.",
+    ),
+    "core": NamedOrder(
+        partial(_by_centrality, "core"),
+        needs_direction=True,
+        method="by their largest core number in the intact layers.",
+    ),
+    "pagerank": NamedOrder(
+        partial(_by_centrality, "pagerank"),
+        needs_direction=True,
+        method="by their largest unweighted PageRank (damping 0.85) in the intact layers.",
+    ),
+    "influence": NamedOrder(
+        lambda net, ties: by_influence(simple_graphs(net.attacked_steps), net.edges.n, ties),
         needs_direction=False,
-        method="Nodes were removed in random order.",
+        method="by their largest collective influence at distance 2, without direction, ranked "
+        "anew after each removal.",
+        citation="F. Morone and H. A. Makse (2015). Influence maximization in complex networks "
+        "through optimal percolation. Nature 524, 65.",
+    ),
+    "local": NamedOrder(
+        lambda net, ties: by_hops(net.attacked_steps, ties),
+        needs_direction=False,
+        method="breadth first from a random node, along the edges of any attacked layer.",
+        citation="S. Shao, X. Huang, H. E. Stanley and S. Havlin (2015). Percolation of localized "
+        "attack on complex networks. New Journal of Physics 17, 023049.",
+    ),
+    "spatial": NamedOrder(
+        _by_distance,
+        needs_direction=False,
+        method="by the distance of their coordinates from those of a random node.",
+    ),
+    # The search in `worst.py` makes the order, since it needs the whole scenario.
+    WORST: NamedOrder(
+        _as_drawn,
+        needs_direction=True,
+        method="in the order with the least area that each run's search found. It began with "
+        "ranked and greedy orders, and improved them by reinsertion and random changes.",
+        citation="G. J. Baxter, G. Timár and J. F. F. Mendes (2018). Targeted damage to "
+        "interdependent networks. Physical Review E 98, 032307.",
+    ),
+    "weight": NamedOrder(
+        partial(_by_weight, -1),
+        needs_direction=False,
+        method="by weight, the heaviest first.",
+        removes=("edges",),
+    ),
+    "low_weight": NamedOrder(
+        partial(_by_weight, 1),
+        needs_direction=False,
+        method="by weight, the lightest first.",
+        removes=("edges",),
     ),
 }
 

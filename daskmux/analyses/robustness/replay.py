@@ -1,12 +1,14 @@
 """One run of a job again: its network, its order, and what became of each node."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from daskmux.analyses.functions import is_reference
 from daskmux.analyses.models import MOST_RUNS
@@ -14,12 +16,14 @@ from daskmux.analyses.results import stored_spec
 from daskmux.analyses.robustness import ROBUSTNESS
 from daskmux.analyses.robustness.dependencies import table_of_rows
 from daskmux.analyses.robustness.fates import Fates
+from daskmux.analyses.robustness.networks import AttackedNetwork
 from daskmux.analyses.robustness.orders import CumulativeOrder
 from daskmux.analyses.robustness.runs import AttackJob, Point
 from daskmux.analyses.robustness.settings import Subject, attack_spec
 from daskmux.analyses.sweeps import Sweep
 from daskmux.errors import InputError, real_number, whole_number
-from daskmux.kernels.cascades.rules import attacked_at
+from daskmux.kernels.cascades.edges import EdgeScenario
+from daskmux.kernels.cascades.rules import Scenario, attacked_at
 from daskmux.network import Label, Multiplex
 from daskmux.network.labels import listed
 from daskmux.runtime.plan import Spec
@@ -31,13 +35,23 @@ class Replay:
 
     network: Multiplex
     """The network that was attacked."""
-    order: tuple[Label, ...]
-    """The attacked nodes, first to last. As the `attack` on `network`, it repeats the run."""
+    order: tuple[Any, ...]
+    """The attacked nodes, first to last. As the `attack` on `network`, it repeats the run.
+
+    If edges were removed, it holds the source, target and layer of each.
+    """
     coupled: tuple[Label, ...]
     """The nodes whose failure in one layer is a failure in all."""
     pc: float = field(compare=False)
     area: float = field(compare=False)
-    _fates: Fates = field(compare=False)
+    _attacked: AttackedNetwork = field(compare=False)
+    _scenario: Scenario | None = field(compare=False)
+
+    @cached_property
+    def _fates(self) -> Fates:
+        if self._scenario is None:
+            raise InputError("The replay of an attack on edges has their order, but no failures.")
+        return Fates(self.network, self._attacked, self._scenario)
 
     @cached_property
     def failures(self) -> pd.DataFrame:
@@ -51,7 +65,7 @@ class Replay:
     @property
     def dependencies(self) -> pd.DataFrame:
         """The rows of node, layer, needs_node and needs_layer that the run had."""
-        return table_of_rows(self._fates.attacked.dependency_rows, self.network)
+        return table_of_rows(self._attacked.dependency_rows, self.network)
 
     def at(self, p: float) -> pd.DataFrame:
         """The state of each node in each of its layers, when the fraction `p` is kept.
@@ -60,7 +74,7 @@ class Replay:
         component or "cut off" from it. Any other state is the cause of a failure: "attacked",
         "dependency", "isolated" or "disconnected".
         """
-        targets = self._fates.attacked.n_targets
+        targets = self._attacked.n_targets
         attacks = int(attacked_at(targets, real_number("p", p, 0, 1)))
         if attacks > len(self.order):
             raise InputError(f"This attack ends at p = {self.least_p:.6g}; got p = {p:g}.")
@@ -75,7 +89,7 @@ class Replay:
     @property
     def least_p(self) -> float:
         """The fraction that is kept at the end of the attack."""
-        return 1 - len(self.order) / self._fates.attacked.n_targets
+        return 1 - len(self.order) / self._attacked.n_targets
 
     def __repr__(self) -> str:
         return (
@@ -140,15 +154,18 @@ def _replay(spec: Spec, point: Point, run: int) -> Replay:
     net = model.sample(spec.parameters["seed"], run) if attacked.whole is None else attacked.whole
     scenario = job.scenario(attacked, run)
     result = job.measure(attacked, scenario)
-    taken = scenario.attack._replace(order=result.order, adaptive=False)
-
-    order, coupled = (
-        tuple(net.nodes[at] for at in positions.tolist())
-        for positions in (result.order, np.flatnonzero(scenario.coupled))
-    )
+    pc, area = result.thresholds.pc, result.thresholds.area
+    coupled = _labelled(net.nodes, np.flatnonzero(scenario.coupled))
+    if isinstance(scenario, EdgeScenario):
+        layer, source, target, _ = (column[result.order] for column in net.rows())
+        ends = _labelled(net.nodes, source), _labelled(net.nodes, target)
+        edges = tuple(zip(*ends, _labelled(net.layers, layer), strict=True))
+        return Replay(net, edges, coupled, pc, area, attacked, None)
+    order = _labelled(net.nodes, result.order)
     if attacked.rule.cascade == "giant" and attacked.rule.accumulates:
         order = CumulativeOrder(order)
-    pc, area = result.thresholds.pc, result.thresholds.area
-    return Replay(
-        net, order, coupled, pc, area, Fates(net, attacked, scenario._replace(attack=taken))
-    )
+    return Replay(net, order, coupled, pc, area, attacked, scenario.with_order(result.order))
+
+
+def _labelled(labels: Sequence[Label], positions: NDArray[Any]) -> tuple[Label, ...]:
+    return tuple(labels[at] for at in positions.tolist())

@@ -20,6 +20,7 @@ from daskmux.analyses.robustness import (
     COUPLING,
     CUMULATIVE,
     NEEDS,
+    REMOVE,
     RESHUFFLE_TEST,
     RUN_COUNT,
     SEED,
@@ -54,6 +55,7 @@ def reshuffle_test(
     cascade: str = CASCADE.default,
     connectivity: str = CONNECTIVITY.default,
     attack: AttackOrder = ATTACK.default,
+    remove: str = REMOVE.default,
     coupling: float = COUPLING.default,
     absent: str = ABSENT.default,
     dependencies: "DependencyTable | None" = None,
@@ -76,7 +78,7 @@ def reshuffle_test(
         The network.
     by : {"targets", "nodes", "edges", "layers"}, default "targets"
         The null model, as in `Reshuffled`. "targets" needs directed layers.
-    cascade, connectivity, attack, coupling, absent, dependencies, needs
+    cascade, connectivity, attack, remove, coupling, absent, dependencies, needs
         The rule, as in `robustness`.
     attacked_layers, protected, cumulative, by_layer, p, runs, seed, sweep
         As in `robustness`.

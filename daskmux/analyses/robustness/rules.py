@@ -12,13 +12,15 @@ from daskmux.analyses.robustness import (
     COUPLING,
     CUMULATIVE,
     NEEDS,
+    REMOVE,
 )
-from daskmux.analyses.robustness.orders import ADAPTIVE, REPLAYED
+from daskmux.analyses.robustness.orders import ADAPTIVE, NAMED_ORDERS, REPLAYED
 from daskmux.errors import InputError
 
 CHOICES = {
     "cascade": ("isolation", "mutual", "giant", "union"),
     "connectivity": ("strong", "weak"),
+    "remove": ("nodes", "edges"),
     "absent": ("fails", "exempt"),
     "needs": ("any", "all"),
 }
@@ -32,6 +34,7 @@ class AttackRule:
     cascade: str = CASCADE.default
     connectivity: str = CONNECTIVITY.default
     attack: str = ATTACK.default
+    remove: str = REMOVE.default
     coupling: float = COUPLING.default
     absent: str = ABSENT.default
     needs: str = NEEDS.default
@@ -45,6 +48,16 @@ class AttackRule:
         return cls(**{at.name: values[at.name] for at in fields(cls) if at.name in values})
 
     def __post_init__(self) -> None:
+        removes = NAMED_ORDERS[self.attack].removes if self.attack in NAMED_ORDERS else ("nodes",)
+        if self.remove == "edges" and "edges" not in removes:
+            raise InputError(
+                "This attack ranks nodes. With remove='edges', choose attack='random', 'weight' "
+                "or 'low_weight' (--attack random)."
+            )
+        if self.remove not in removes:
+            raise InputError(f"attack='{self.attack}' needs remove='edges' (--remove edges).")
+        if self.remove == "edges" and self.cascade == "giant" and self.cumulative:
+            raise InputError("cumulative is for attacks on nodes. Drop it, or remove='edges'.")
         if self.cascade == "mutual" and self.coupling != 1:
             raise InputError(
                 f"The mutual cascade is defined for coupling 1 only; got {self.coupling:g}. "

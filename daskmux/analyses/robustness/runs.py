@@ -9,14 +9,23 @@ import numpy as np
 from daskmux.analyses.functions import UserFunction, function_of, is_reference, naming_point
 from daskmux.analyses.models import FixedNetwork, NetworkModel, edges_of, model_at, model_of
 from daskmux.analyses.robustness.curves import averaged, collapse_of, thresholds_of
+from daskmux.analyses.robustness.edges import collapse_of_edges
 from daskmux.analyses.robustness.networks import AttackedNetwork, checked_for
-from daskmux.analyses.robustness.orders import ADAPTIVE, NAMED_ORDERS, input_name, node_positions
+from daskmux.analyses.robustness.orders import (
+    ADAPTIVE,
+    NAMED_ORDERS,
+    WORST,
+    input_name,
+    node_positions,
+)
 from daskmux.analyses.robustness.rules import AttackRule
 from daskmux.analyses.robustness.thresholds import Thresholds
+from daskmux.analyses.robustness.worst import worst_order
 from daskmux.analyses.sweeps import Sweep, as_text
 from daskmux.errors import InputError
 from daskmux.kernels.arrays import Floats
-from daskmux.kernels.cascades.graph import Ids
+from daskmux.kernels.cascades.edges import EdgeScenario
+from daskmux.kernels.cascades.graph import Flags, Ids
 from daskmux.kernels.cascades.rules import Scenario, attacked_at, share_of
 from daskmux.kernels.cascades.targets import Attack
 from daskmux.kernels.draws import key_of, permutation
@@ -91,25 +100,38 @@ class AttackJob:
             ready = self._ready[rule] = self._draw(model, rule, run)
         return ready
 
-    def scenario(self, net: AttackedNetwork, run: int) -> Scenario:
+    def scenario(self, net: AttackedNetwork, run: int) -> Scenario | EdgeScenario:
         """The same numbers serve every rule, so that rules differ by effect and not by chance."""
-        return self._scenario(net, run, self._order(net, run))
+        order = self._order(net, run)
+        if net.rule.remove == "edges":
+            state = net.one_way, net.dependencies, self._coupled(net, run)
+            return EdgeScenario(net.edges.n, *net.edge_ends, *state, order, net.spared_edges)
+        scenario = self._scenario(net, run, order)
+        if net.rule.attack == WORST:
+            rng = stream(self.parameters["seed"], "search", run)
+            return scenario.with_order(worst_order(net, scenario, rng))
+        return scenario
 
     def _scenario(self, net: AttackedNetwork, run: int, order: Ids) -> Scenario:
+        attack = Attack(order, net.edge_worth, net.rule.attack == ADAPTIVE)
+        return Scenario(net.graph, net.dependencies, self._coupled(net, run), attack)
+
+    def _coupled(self, net: AttackedNetwork, run: int) -> Flags:
         seed, n, share = self.parameters["seed"], net.edges.n, net.rule.coupled_share
         if share in (0, 1):
-            coupled = np.full(n, share == 1)
-        else:
-            coupled = permutation(key_of(seed, "coupling"), run, n) < share_of(n, share)
-        attack = Attack(order, net.edge_worth, net.rule.attack == ADAPTIVE)
-        return Scenario(net.graph, net.dependencies, coupled, attack)
+            return np.full(n, share == 1)
+        return permutation(key_of(seed, "coupling"), run, n) < share_of(n, share)
 
-    def measure(self, net: AttackedNetwork, scenario: Scenario) -> RunResult:
+    def measure(self, net: AttackedNetwork, scenario: Scenario | EdgeScenario) -> RunResult:
         """Attack a network once."""
-        n, counts = net.edges.n, attacked_at(net.n_targets, self.p)
-        past_the_end = np.where(counts > len(scenario.attack.order), np.nan, 0)
-        counts = np.minimum(counts, len(scenario.attack.order))
-        collapse, on_grid = collapse_of(net, scenario, counts)
+        n, wanted = net.edges.n, attacked_at(net.n_targets, self.p)
+        if isinstance(scenario, EdgeScenario):
+            counts = wanted
+            collapse, on_grid = collapse_of_edges(net, scenario, counts)
+        else:
+            counts = np.minimum(wanted, len(scenario.attack.order))
+            collapse, on_grid = collapse_of(net, scenario, counts)
+        past_the_end = np.where(wanted > counts, np.nan, 0)
         largest = averaged(net, collapse.largest)
         second = None if collapse.second is None else averaged(net, collapse.second)
 
@@ -135,18 +157,26 @@ class AttackJob:
     def _draw(self, model: NetworkModel, rule: AttackRule, run: int) -> AttackedNetwork:
         seed = self.parameters["seed"]
         uses_more_than_edges = self.inputs or self.functions or rule.exempts_absent
+        uses_more_than_edges = (
+            uses_more_than_edges or rule.remove == "edges" or rule.attack == "spatial"
+        )
         if model.kind in CHECKED_IN_ADVANCE and not uses_more_than_edges:
-            return AttackedNetwork(model._edges(seed, run), rule, self.inputs, None)
+            return AttackedNetwork(model._edges(seed, run), rule, self.inputs, None, seed)
         net = checked_for(model.sample(seed, run), rule)
         if self.labels and (net.nodes, net.layers) != self.labels:
             raise InputError(
                 "A list of nodes or layers, or a table of dependencies, needs every network to "
                 "have the same nodes and layers in the same order. This one differs from the first."
             )
-        return AttackedNetwork(edges_of(net), rule, self.inputs, net)
+        return AttackedNetwork(edges_of(net), rule, self.inputs, net, seed)
 
     def _order(self, net: AttackedNetwork, run: int) -> Ids:
         seed, word = self.parameters["seed"], net.rule.attack
+        if net.rule.remove == "edges":
+            ties = permutation(key_of(seed, "attack"), run, net.n_targets)
+            if net.n_targets < len(net.edges.source):
+                ties = net.attacked_edges.take(ties)
+            return NAMED_ORDERS[word].rank(net, ties)
         if word in NAMED_ORDERS:
             ties = permutation(key_of(seed, "attack"), run, net.edges.n)
             return NAMED_ORDERS[word].rank(net, ties[net.is_attackable.take(ties)])

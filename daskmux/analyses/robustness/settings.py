@@ -81,6 +81,8 @@ def attack_spec(analysis: Analysis, subject: Subject, options: Mapping[str, Any]
     for point in sweep.points():
         model_at(model, point)
         rules.add(AttackRule.of({**parameters, **point}))
+    if "protected" in inputs and any(rule.remove == "edges" for rule in rules):
+        raise InputError("protected names nodes, and remove='edges' attacks none. Drop one.")
     layers_differ = "attacked_layers" in inputs or any(rule.exempts_absent for rule in rules)
     parameters["by_layer"] = true_or_false("by_layer", given["by_layer"]) or layers_differ
     entry = spec_entry(_checked_network(model, rules))
@@ -109,7 +111,7 @@ def require_giant(job: AttackJob, sweep: Sweep) -> None:
             "Or keep a few layers and their common nodes, with "
             "net.select(layers=[...], nodes='shared') (--layers, --nodes shared).",
         ]
-    if net.graph.one_way.any():
+    if net.one_way.any():
         ways.append("To let paths ignore direction, use connectivity='weak'.")
     raise InputError(
         "Before the first attack, this network has no giant component (of more than √N nodes) "

@@ -9,7 +9,8 @@ import xarray as xr
 from daskmux.analyses.means import STATISTICS, interval_text
 from daskmux.analyses.models import model_class
 from daskmux.analyses.results import parameters_of
-from daskmux.analyses.robustness.methods import citations, method, values_taken
+from daskmux.analyses.robustness.methods import citations, method, removed, values_taken
+from daskmux.analyses.robustness.orders import WORST
 from daskmux.analyses.robustness.scaling import EXTRAPOLATED
 from daskmux.analyses.summary import Summary, Table
 from daskmux.analyses.sweeps import as_text, by_point
@@ -17,10 +18,9 @@ from daskmux.network.labels import counted, listed
 from daskmux.network.reciprocity import HIGH_RECIPROCITY
 
 TERMS = {
-    "p": "The fraction of the nodes that the attack has not yet removed.",
+    "p": "The fraction of the nodes, or of the edges, that the attack has not yet removed.",
     "giant component": "A connected set of more than √N of the N nodes.",
-    "pc": "The smallest fraction of nodes kept at which a giant component is left. Higher is more "
-    "fragile.",
+    "pc": "The smallest fraction kept at which a giant component is left. Higher is more fragile.",
     "pc_peak": "The fraction kept at which the second largest component is largest, which marks a "
     "gradual collapse.",
     "pc_jump": "The fraction kept just before the single removal that costs most. It marks an "
@@ -54,12 +54,15 @@ def summarize(result: xr.Dataset) -> Summary:
         )
     else:
         found = f"pc = {interval_text(points[0], 'pc')} over {counted(runs, 'run')}"
-    findings = _across_the_sweep(result, points, swept) if len(points) > 1 else _at(points[0])
+    findings = (
+        _across_the_sweep(result, points, swept) if len(points) > 1 else _at(result, points[0])
+    )
+    findings += _on_the_search(result)
     findings += _on_the_critical_point(result, points)
     findings.append(
-        "pc is the smallest fraction of nodes kept that holds a giant component, so higher is more "
-        "fragile. pc_peak is where the second component peaks. area is the largest component's "
-        "mean share over the attack."
+        f"pc is the smallest fraction of {removed(result)} kept that holds a giant component, so "
+        "higher is more fragile. pc_peak is where the second component peaks. area is the largest "
+        "component's mean share over the attack."
     )
     values = {"runs": runs, **({"points": points} if swept else points[0])}
     if "pc_infinite" in result:
@@ -175,11 +178,23 @@ def caveats(result: xr.Dataset) -> list[str]:
     return found
 
 
-def _at(point: Mapping[str, Any]) -> list[str]:
+def _at(result: xr.Dataset, point: Mapping[str, Any]) -> list[str]:
     if not point["pc_mean"] < 1:
         return []
+    share = f"{1 - point['pc_mean']:.1%} of the {removed(result)}"
+    return [f"The giant component is lost once {share} are removed."]
+
+
+def _on_the_search(result: xr.Dataset) -> list[str]:
+    parameters, area = parameters_of(result), result["area"]
+    is_one_search = parameters.get("attack") == WORST and parameters.get("network") == "original"
+    if not is_one_search or area.dims != ("run",):
+        return []
+    best = area.isel(run=int(area.values.argmin()))
+    run = int(best["run"])
     return [
-        f"The giant component is lost once {1 - point['pc_mean']:.1%} of the nodes are removed."
+        f"The most damaging order is that of run {run}, with area {float(best):.4f}. A worse one "
+        f"may exist. List it with dm.replay(store, run={run}) (daskmux replay STORE --run {run})."
     ]
 
 

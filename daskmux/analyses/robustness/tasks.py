@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from daskmux.analyses.models import NetworkSize
+from daskmux.analyses.robustness.centralities import CENTRALITIES
 from daskmux.analyses.robustness.model import MOST_COPIES
+from daskmux.analyses.robustness.orders import WORST
 from daskmux.analyses.robustness.rules import AttackRule
 from daskmux.analyses.robustness.runs import AttackJob
+from daskmux.analyses.robustness.worst import n_changes
 from daskmux.analyses.sweeps import Sweep
 from daskmux.errors import InputError
 from daskmux.runtime.plan import RUN, Task
@@ -21,6 +24,14 @@ NANOSECONDS_PER_EDGE = {
     "draw": 40,
     "function": 1000,
 }
+NANOSECONDS_TO_RANK = {
+    "influence": 1000,
+    "local": 200,
+    "core": 200,
+    "pagerank": 200,
+    "betweenness": 10_000,
+}
+"""For each edge. On a fixed network, the centralities are worked out once for all runs."""
 MOST_CHUNKS = 2_000_000
 CELLS_PER_CHUNK = 2**15
 CELLS_PER_TASK = 2**22
@@ -76,11 +87,22 @@ def _cost(job: AttackJob, rule: AttackRule, kind: str, size: NetworkSize, cells:
     if kind == "function" or rule.attack in job.functions:
         work.append("function")
     each = sum(NANOSECONDS_PER_EDGE[part] for part in work)
+    if rule.remove == "edges":
+        each *= {"giant": 40, "mutual": 4 * layers}.get(rule.cascade, 2)
+    elif rule.attack == WORST:
+        each = each * n_changes(n, layers, edges) + 30_000
+    elif kind != "original" or rule.attack not in CENTRALITIES:
+        each += NANOSECONDS_TO_RANK.get(rule.attack, 0)
     if not rule.accumulates:
         each *= max(1, min(len(job.p), n) // 100)
     cache_misses = 1 + (n >= 50_000) + 2 * (n >= 500_000)
     seconds = 1e-4 + 1e-9 * each * cache_misses * (edges + n * layers) + 1e-8 * cells
-    return RunCost(seconds, 20 * edges + 50 * edges // max(layers, 1) + 80 * n * (layers + 1))
+    if rule.attack == WORST:
+        seconds += 3e-4 * n_changes(n, layers, edges)
+    memory = 20 * edges + 50 * edges // max(layers, 1) + 80 * n * (layers + 1)
+    if rule.remove == "edges":
+        memory += edges * (60 + layers * (100 if rule.cascade == "mutual" else 20))
+    return RunCost(seconds, memory)
 
 
 def _runs_per_chunk(longest_run: float, cells: int) -> int:

@@ -1,4 +1,4 @@
-"""The commands generate, robustness and replay."""
+"""The commands generate, robustness, critical-nodes and replay."""
 
 import functools
 import logging
@@ -12,6 +12,7 @@ import click
 import daskmux as dm
 from daskmux.analyses.record import Parameter
 from daskmux.analyses.robustness import (
+    CRITICAL_NODES,
     CROSS_G,
     CROSS_V,
     LAYER_COUNT,
@@ -21,7 +22,7 @@ from daskmux.analyses.robustness import (
 )
 from daskmux.cli import sweeps
 from daskmux.cli.analysis_commands import given, parameter_options
-from daskmux.cli.network_input import optional_network_input
+from daskmux.cli.network_input import network_input, optional_network_input
 from daskmux.cli.options import JobOptions, job_options
 from daskmux.cli.output import json_option, show, show_json
 from daskmux.errors import InputError, printable
@@ -38,6 +39,13 @@ _MODEL_NUMBERS = (NODE_COUNT, *LAYER_PARAMETERS, CROSS_G, CROSS_V)
 _MODEL = (*(parameter.name for parameter in _MODEL_NUMBERS), "layers", "directed")
 _ATTACK = tuple(parameter.name for parameter in ROBUSTNESS.parameters)
 _MOST_LAYERS_SIDE_BY_SIDE = 4
+
+_dependencies_option = click.option(
+    "--dependencies",
+    metavar="FILE",
+    help="A table of node, layer, needs_node and needs_layer; or the word interlayer, for the "
+    "network's own edges between layers.",
+)
 
 
 def _model_help(parameter: Parameter) -> str:
@@ -133,12 +141,7 @@ def generate(
     metavar="LIST",
     help="Attack only in these layers, by label. May be repeated.",
 )
-@click.option(
-    "--dependencies",
-    metavar="FILE",
-    help="A table of node, layer, needs_node and needs_layer; or the word interlayer, for the "
-    "network's own edges between layers.",
-)
+@_dependencies_option
 @click.option(
     "--sweep",
     multiple=True,
@@ -195,9 +198,9 @@ def robustness(
 
     analysis: Analysis = dm.reshuffle_test if reshuffle else dm.robustness
     if figures is not None:
-        if settings["sweep"] or reshuffle or job.detach:
+        if settings["sweep"] or reshuffle or job.detach or settings.get("remove") == "edges":
             raise InputError(
-                "--figures draws one rule, without --sweep, --reshuffle or --detach. "
+                "--figures draws one attack on nodes, without --sweep, --reshuffle or --detach. "
                 "For others, use `daskmux export` or `daskmux report` on the store."
             )
         analysis = _with_figures(figures, settings)
@@ -239,6 +242,15 @@ def _settings(config: str | None, chosen: dict[str, Any], sweep: tuple[str, ...]
     return {**settings, **chosen, "sweep": swept}
 
 
+@click.command("critical-nodes", help=CRITICAL_NODES.purpose)
+@network_input
+@parameter_options(CRITICAL_NODES.parameters)
+@_dependencies_option
+@job_options
+def critical_nodes(net: "Multiplex", job: JobOptions, **options: Any) -> None:
+    job.run(dm.critical_nodes, net, **given(options))
+
+
 @click.command()
 @click.argument("store")
 @click.option("--run", default=0, show_default=True, help="The run's index.")
@@ -249,7 +261,7 @@ def _settings(config: str | None, chosen: dict[str, Any], sweep: tuple[str, ...]
 def replay(
     store: str, run: int, at: tuple[str, ...], failures: bool, p: float | None, as_json: bool
 ) -> None:
-    """List one run's nodes in the order of attack, or what became of them."""
+    """List one run's nodes or edges in the order of attack, or what became of the nodes."""
     texts = sweeps.assignments("--at", at)
     if clash := sorted(texts.keys() & {"source", "run"}):
         raise InputError(f"--at takes swept parameters, and {clash[0]} is none.")
@@ -261,6 +273,11 @@ def replay(
         table = drawn.failures if p is None else drawn.at(p)
         columns = table.astype(object).where(table.notna(), None).to_dict("list")
         values = columns
+    elif drawn.order and isinstance(drawn.order[0], tuple):
+        columns = dict(
+            zip(("source", "target", "layer"), zip(*drawn.order, strict=True), strict=True)
+        )
+        values = {"order": drawn.order, "coupled": drawn.coupled}
     else:
         coupled = set(drawn.coupled)
         marks = ["yes" if node in coupled else "no" for node in drawn.order]

@@ -26,6 +26,10 @@ class Scenario(NamedTuple):
     coupled: Flags
     attack: Attack
 
+    def with_order(self, order: Ids) -> "Scenario":
+        """The same network, attacked in a fixed order."""
+        return self._replace(attack=Attack(order, self.attack.edge_worth, adaptive=False))
+
 
 class Collapse(NamedTuple):
     """Sizes in nodes, by the number of attacks from 0. A row is a layer, or the whole network."""
@@ -43,6 +47,8 @@ class Paths(NamedTuple):
     source: Ids
     target: Ids
     one_way: bool
+    edge: Indices
+    """The edge that each comes from. An undirected one may give two."""
 
 
 def share_of(n: int, fraction: ArrayLike) -> Indices:
@@ -94,7 +100,7 @@ def giant(scenario: Scenario, n_targets: int, counts: Indices) -> tuple[Collapse
     survivors = np.empty((len(graph.one_way), len(attack.order) + 1), np.int32)
     survivors[:] = np.arange(len(attack.order) + 1) < graph.n
 
-    shortened = scenario._replace(attack=attack._replace(order=attack.order[:last]))
+    shortened = scenario.with_order(attack.order[:last])
     restarts = attacked_at(n_targets, RESTARTS_AT)
     curve = giant_curve(*shortened, 0, restarts[restarts <= last], counts[counts <= last])
     survivors[:, : last + 1] = curve.survivors

@@ -86,6 +86,13 @@ def repair(graph: CopyGraph, trees: SpanningTrees, alive: Flags, lost: Ids) -> i
 
 
 @subroutine
+def restore(graph: CopyGraph, trees: SpanningTrees, alive: Flags, lost: Ids) -> None:
+    """Put back copies of one layer that `repair` took out, and that belong again."""
+    for tree in range(1 + graph.one_way[lost[0] // graph.n]):
+        _reattach(graph, trees, alive, tree, lost)
+
+
+@subroutine
 def _children_span(graph: CopyGraph, tree: int, copy: int) -> tuple[int, int]:
     """Where the neighbours begin and end that a copy can have as children in this tree."""
     if tree:

@@ -5,6 +5,7 @@ import math
 import networkx as nx
 import numpy as np
 
+import daskmux as dm
 from daskmux.analyses.robustness import ROBUSTNESS
 from daskmux.analyses.robustness.settings import attack_spec
 from daskmux.runtime.runner import execute
@@ -88,3 +89,35 @@ def curves(net, cascade, connectivity, order, coupled, p, adaptive=False):
         run_cascade(graphs, *rule)
         sizes[count] = measure(graphs, cascade, connectivity)
     return np.array([sizes[count] for count in counts]).T / n
+
+
+def random_multiplex(seed, n=24, degree=3):
+    """One to three weighted layers, directed or not, with self loops."""
+    rng = np.random.default_rng(seed)
+    directed = [bool((seed + layer) % 3) for layer in range(1 + (seed + 1) // 2 % 3)]
+    weights = [(rng.random((n, n)) < degree / n) * rng.integers(1, 5, (n, n)) for _ in directed]
+    matrices = [
+        w if way else np.triu(w) + np.triu(w, 1).T for w, way in zip(weights, directed, strict=True)
+    ]
+    return dm.Multiplex.from_matrices(matrices, directed=directed)
+
+
+def settled_sizes(graphs, cascade, connectivity, coupled):
+    """`largest` and `second` in nodes, once the cascade has run on copies of the graphs."""
+    if cascade == "union":
+        return measure([nx.compose_all(graphs)], cascade, connectivity)
+    graphs, position = [graph.copy() for graph in graphs], {node: node for node in graphs[0]}
+    run_cascade(graphs, cascade, connectivity, set(coupled), position)
+    return measure(graphs, cascade, connectivity)
+
+
+def least_area(net, cascade, connectivity):
+    """The least area of any order, by a dynamic programme over the sets of nodes that are left."""
+    n, intact = len(net.nodes), graphs_of(net)
+    least = np.zeros(2**n)
+    for left in range(1, 2**n):
+        nodes = [node for node in range(n) if left >> node & 1]
+        graphs = [graph.subgraph(nodes) for graph in intact]
+        size = settled_sizes(graphs, cascade, connectivity, nodes)[0]
+        least[left] = size + min(least[left ^ 1 << node] for node in nodes)
+    return (least[-1] - size / 2) / n**2
