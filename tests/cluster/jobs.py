@@ -36,6 +36,7 @@ JOBS = {
     "explain": (dm.explain, [NET, *NET.layers[:2]], {}),
     "robustness": (dm.robustness, [MODEL], {"sweep": {"g": [0, 1]}, "runs": 6}),
     "reshuffle": (dm.reshuffle_test, [TWO_LAYERS], {"runs": 4}),
+    "critical_nodes": (dm.critical_nodes, [TWO_LAYERS], {}),
     "embed": (dm.embed, [TWO_LAYERS], {}),
     "correlation": (dm.correlation, [TRUTH], {}),
     "validate": (dm.validate, [TRUTH, NET], {"pairs": 100, "replicas": 2}),
