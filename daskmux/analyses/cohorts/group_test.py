@@ -25,7 +25,7 @@ from daskmux.network import label_array
 from daskmux.runtime.plan import RUN, Arrays, Plan, Region, Spec, Stage, Task, Variable, spans
 from daskmux.runtime.runner import RunOptions, execute
 
-CELLS_PER_TASK = 2**21
+CELLS_PER_TASK = 2**18
 FEWEST_RUNS = 19
 """With fewer, no p-value could be as low as 0.05."""
 RELATIVE_TIE = 1e-6
