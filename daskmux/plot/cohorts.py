@@ -1,23 +1,25 @@
 """Figures of a test between two groups of subjects."""
 
+import textwrap
 from collections.abc import Iterator
 
 import numpy as np
 import xarray as xr
 
 from daskmux.analyses.cohorts.group_test_summary import LEVEL, check_matrices
-from daskmux.plot.chart import MOST_LABELS, Axis, Bars, Cells, Chart, Dots, Guide, Mark, Scale
+from daskmux.plot.chart import MOST_LABELS, Axis, Bars, Boxes, Cells, Chart, Guide, Mark, Scale
 from daskmux.plot.colours import GREY
 from daskmux.plot.drawing import Drawing, on_axes, require
 
 N_BINS = 40
+TITLE_WIDTH = 34
 
 
 @on_axes
 def differences(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> Chart:
     """Draw how the distance of every two layers differs between two groups of subjects.
 
-    A dot marks each pair whose corrected p-value is at most 0.05.
+    A frame marks each pair whose corrected p-value is at most 0.05.
 
     Parameters
     ----------
@@ -38,19 +40,15 @@ def differences(result: xr.Dataset, *, most_labels: int = MOST_LABELS) -> Chart:
     check_matrices(result)
     labels, p_value = result["layer"].values, result["p_value"].values
     values = np.where(np.eye(len(labels), dtype=bool), np.nan, result["difference"].values)
-    # The scale reaches past the values, since its darkest colours would hide the dots.
-    reach = 1.4 * float(np.nanmax(np.abs(values))) or 1.0
-    scale = Scale("difference in mean distance", "diverging", (-reach, reach))
-    marks: list[Mark] = [Cells(values, scale)]
-    rows, columns = np.nonzero(p_value <= LEVEL)
-    if len(rows):
-        details = {"difference": values[rows, columns], "p-value": p_value[rows, columns]}
-        size = float(np.clip(70 / len(labels), 1, 6))
-        label = f"corrected p-value ≤ {LEVEL}"
-        marks.append(Dots(columns, rows, label, details=details, colour="#000000", size=size))
+    marks: list[Mark] = [Cells(values, Scale("difference in mean distance", "diverging"))]
+    if len(cells := np.argwhere(p_value <= LEVEL)):
+        y, x = cells[:, :1] + [-0.5, 0.5], cells[:, 1:] + [-0.5, 0.5]
+        marks.append(Boxes(x, y, colour="#000000", hollow=True))
     first, second = result["subject_group"].values
     layers = Axis("layer", names=labels)
-    return Chart(marks, layers, layers, f"{second} minus {first}", most_labels=most_labels)
+    groups = textwrap.fill(f"{second} minus {first}", TITLE_WIDTH)
+    title = f"{groups}\nFrames: corrected p-value ≤ {LEVEL}"
+    return Chart(marks, layers, layers, title, most_labels=most_labels)
 
 
 def _permutations(result: xr.Dataset) -> Chart:
@@ -67,7 +65,7 @@ def of_group_test(result: xr.Dataset) -> Iterator[Drawing]:
     caption = (
         "How the distance between every two layers differs between the groups of subjects. Red "
         "pairs lie further apart in the group that is named first above, and blue ones closer. A "
-        "dot marks a difference that chance is unlikely to give."
+        "frame marks a difference that chance is unlikely to give."
     )
     yield Drawing("differences", differences.chart(result), caption)
     caption = (

@@ -52,9 +52,10 @@ def test_the_planted_band_is_found_and_marked(tested):
     summary = dm.summarize(tested)
     assert sorted(summary.values["differing_pairs"]) == [("A1", "A2"), ("A1", "A3")]
     assert summary.findings[0] == "The layer A1 is in all of these pairs."
-    cells, dots = dm.plot.differences.chart(tested).marks
+    cells, frames = dm.plot.differences.chart(tested).marks
     assert cells.values[0, 1] == tested.difference[0, 1] > 0
-    assert sorted(zip(dots.x, dots.y, strict=True)) == [(0, 1), (0, 2), (1, 0), (2, 0)]
+    centres = zip(frames.x.mean(axis=1), frames.y.mean(axis=1), strict=True)
+    assert sorted(centres) == [(0, 1), (0, 2), (1, 0), (2, 0)]
 
 
 @pytest.mark.slow
