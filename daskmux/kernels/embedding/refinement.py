@@ -72,8 +72,8 @@ def _move_each(
         sampling_resolution(graph),
         order,
         graph.neighbours[graph.offsets[:-1, None] + edges],
-        rng.uniform(-CANDIDATE_CHI, CANDIDATE_CHI, edges.shape),
-        np.asarray(position.log_scale + np.log(LEAST_KAPPA_PER_DEGREE * degree)),
+        rng.uniform(-CANDIDATE_CHI, CANDIDATE_CHI, (len(degree), MOST_CANDIDATES)),
+        position.log_scale + np.log(LEAST_KAPPA_PER_DEGREE * degree),
         empty_terms(graph),
     )
 
