@@ -162,7 +162,7 @@ class SingleLosses:
         graph = build_graph(n, np.array([0, len(paths.source)]), *ends, np.array([paths.one_way]))
         dependencies = without_needs(np.ones(n, bool))
         failures = no_failures(dependencies, scenario.coupled, 0)
-        return Settled(graph, dependencies, failures, inside.any(axis=0), False, False)
+        return Settled(graph, dependencies, failures, inside[0], False, False)
 
 
 def _describe(losses: SingleLosses, region: Region, inputs: Arrays) -> Arrays:

@@ -5,8 +5,10 @@ Each score is of one layer within that component, and the layers' scores are add
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from daskmux.analyses.robustness.centralities import Steps, betweenness, core_number
 from daskmux.analyses.robustness.fates import in_largest_after
@@ -95,6 +97,6 @@ def _degree(layer: Steps, inward: bool = False) -> Floats:
     return np.bincount(layer.target if inward else layer.source, minlength=layer.n).astype(float)
 
 
-def _summed(scores: list[Floats]) -> Floats:
+def _summed(scores: list[NDArray[Any]]) -> Floats:
     total: Floats = np.sum(scores, axis=0)
     return total

@@ -101,12 +101,12 @@ def reshuffle_test(
     """
     options = {name: value for name, value in locals().items() if name not in ("net", "by", "run")}
     spec = attack_spec(RESHUFFLE_TEST, Reshuffled(net, by), options)
-    sweep = Sweep.of(spec.parameters)
-    both = replace(sweep, values={"network": ["original", "reshuffled"], **sweep.values})
+    rules = Sweep.of(spec.parameters)
+    both = replace(rules, values={"network": ["original", "reshuffled"], **rules.values})
     spec = replace(spec, parameters=both.added_to(spec.parameters))
     job = AttackJob.of(spec)
     planned = plan(spec, job)
-    require_giant(job, sweep)
+    require_giant(job, rules)
     return execute(planned, **run)
 
 

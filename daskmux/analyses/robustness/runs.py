@@ -105,7 +105,8 @@ class AttackJob:
         order = self._order(net, run)
         if net.rule.remove == "edges":
             state = net.one_way, net.dependencies, self._coupled(net, run)
-            return EdgeScenario(net.edges.n, *net.edge_ends, *state, order, net.spared_edges)
+            source, target = net.edge_ends
+            return EdgeScenario(net.edges.n, source, target, *state, order, net.spared_edges)
         scenario = self._scenario(net, run, order)
         if net.rule.attack == WORST:
             rng = stream(self.parameters["seed"], "search", run)

@@ -23,7 +23,7 @@ from daskmux.kernels.cascades.giant_curve import giant_curve
 from daskmux.kernels.cascades.graph import Flags, Ids, build_graph, rank_descending
 from daskmux.kernels.cascades.mutual import mutual_forest
 from daskmux.kernels.cascades.percolation import Lifetimes, graph_sizes
-from daskmux.kernels.cascades.rules import Collapse, Paths
+from daskmux.kernels.cascades.rules import Collapse, Paths, is_lone_undirected_layer
 from daskmux.kernels.cascades.targets import Attack
 from daskmux.kernels.casts import as_int
 from daskmux.kernels.jit import lean_kernel
@@ -57,16 +57,14 @@ class Incidence(NamedTuple):
 def isolation(scenario: EdgeScenario) -> Collapse:
     """A copy fails when it has no edge left."""
     edges, n_attacks = _in_order(scenario), len(scenario.order)
-    copies = len(edges.of_vertices)
-    degree = np.bincount(edges.source, minlength=copies)
-    degree += np.bincount(edges.target, minlength=copies)
-    # In a single layer without dependencies, a copy that fails has no edges to take with it.
-    incidence = Incidence(np.zeros(copies + 1, np.int64), NO_IDS)
-    if len(scenario.one_way) > 1 or len(scenario.dependencies.supports):
-        ends = rank_descending(np.append(edges.source, edges.target), copies)[::-1]
-        incidence = Incidence(
-            np.append(0, degree.cumsum()), ends % np.uint32(len(edges.source) or 1)
-        )
+    if is_lone_undirected_layer(scenario.one_way, scenario.dependencies):
+        sizes = graph_sizes(edges, n_attacks)
+        sizes *= sizes > 1
+        return Collapse(scenario.order, *sizes)
+    copies, ends = len(edges.of_vertices), np.append(edges.source, edges.target)
+    degree = np.bincount(ends, minlength=copies)
+    by_copy = rank_descending(ends, copies)[::-1] % np.uint32(len(edges.source))
+    incidence = Incidence(np.append(0, degree.cumsum()), by_copy)
 
     failures = no_failures(scenario.dependencies, scenario.coupled, n_attacks)
     doomed = np.append(scenario.dependencies.unsupported, np.flatnonzero(degree == 0))
@@ -136,15 +134,15 @@ def _in_order(scenario: EdgeScenario) -> Lifetimes:
 def _layer_sizes(scenario: EdgeScenario, edges: Lifetimes) -> Counts:
     """The largest and second component, by layer and by the number of attacks from 0."""
     n, layers, n_attacks = np.uint32(scenario.n), len(scenario.one_way), len(scenario.order)
-    if layers == 1:
-        return graph_sizes(edges._replace(one_way=scenario.one_way[0]), n_attacks)
     layer_of = edges.source // n
     borders = np.bincount(layer_of, minlength=layers).cumsum()[:-1]
     sizes = []
     for layer, own in enumerate(np.split(rank_descending(layer_of, layers)[::-1], borders)):
         of_copies, ends = edges.of_vertices.reshape(layers, n)[layer], edges[1:3]
         source, target = (copies[own] % n for copies in ends)
-        graph = Lifetimes(of_copies, source, target, edges.of_edges[own], scenario.one_way[layer])
+        graph = Lifetimes(
+            of_copies, source, target, edges.of_edges[own], bool(scenario.one_way[layer])
+        )
         sizes.append(graph_sizes(graph, n_attacks))
     return np.concatenate(sizes, axis=1)
 

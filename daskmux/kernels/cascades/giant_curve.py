@@ -28,8 +28,9 @@ from daskmux.kernels.cascades.targets import Attack, Ranking, pop_target, rankin
 from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.jit import lean_kernel, subroutine
 
-# What to do after a number of attacks: nothing, mark it as FAILED_CHECK if so, or restart if so.
-NO_CHECK, CHECK, RESTART, FAILED_CHECK = range(4)
+# What to do after a number of attacks: nothing, or check, and if that fails, mark it as
+# FAILED_CHECK, restart or stop.
+NO_CHECK, CHECK, RESTART, STOP, FAILED_CHECK = range(5)
 NO_COUNTS = np.empty(0, np.int64)
 
 
@@ -39,6 +40,8 @@ class GiantCurve(NamedTuple):
     survivors: Counts
     """By layer and by the number of attacks."""
     failed_checks: Indices
+    stop: int
+    """The first number of attacks for which `survivors` is not filled in."""
 
 
 def giant_curve(
@@ -49,6 +52,7 @@ def giant_curve(
     first: int = 0,
     restarts: Indices = NO_COUNTS,
     checked: Indices = NO_COUNTS,
+    stop_at_restart: bool = False,
 ) -> GiantCurve:
     """Attack `first` nodes at once, and the rest one at a time.
 
@@ -58,13 +62,15 @@ def giant_curve(
     n_attacks = len(attack.order)
     failures, remaining = (no_failures(dependencies, coupled, n_attacks) for _ in range(2))
     checks = np.zeros(n_attacks + 1, np.int8)
-    checks[checked], checks[restarts] = CHECK, RESTART
+    checks[checked], checks[restarts] = CHECK, STOP if stop_at_restart else RESTART
     survivors = np.zeros((len(graph.one_way), n_attacks + 1), np.int32)
     ranking, degree = ranking_of(graph, attack, dependencies.present), degrees_of(graph)
     attack = attack._replace(order=attack.order.copy())
     state = failures, remaining, new_giants(graph)
-    _attack(graph, dependencies, *state, attack, ranking, degree, first, checks, survivors)
-    return GiantCurve(attack.order, failures, survivors, (checks == FAILED_CHECK).nonzero()[0])
+    stop = _attack(graph, dependencies, *state, attack, ranking, degree, first, checks, survivors)
+    return GiantCurve(
+        attack.order, failures, survivors, np.flatnonzero(checks == FAILED_CHECK), stop
+    )
 
 
 @lean_kernel
@@ -80,7 +86,7 @@ def _attack(
     first: int,
     checks: NDArray[np.int8],
     survivors: Counts,
-) -> None:
+) -> int:
     """`remaining` is what the attack and the dependencies alone leave, with no layer visited."""
     order, edge_worth, _ = attack
     start_anew(graph, failures, giants)
@@ -108,6 +114,8 @@ def _attack(
                 copy, direct_head = remaining.queue[direct_head], direct_head + 1
                 direct_tail = enqueue_dependents(dependencies, remaining, direct_tail, copy)
             if not _outnumber_the_rest(graph, giants, failures.alive, remaining.alive):
+                if checks[attacks] == STOP:
+                    return attacks
                 if checks[attacks] == RESTART:
                     _copy_state(remaining, failures)
                     start_anew(graph, failures, giants)
@@ -116,6 +124,7 @@ def _attack(
                     checks[attacks] = FAILED_CHECK
         for layer in range(len(giants.size)):
             survivors[layer, attacks] = giants.size[layer]
+    return len(order) + 1
 
 
 @subroutine

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from daskmux.kernels.arrays import Indices, read_only
+from daskmux.kernels.cascades.prefetch import AHEAD, prefetch
 from daskmux.kernels.casts import as_id
-from daskmux.kernels.jit import lean_kernel
+from daskmux.kernels.jit import lean_kernel, subroutine
 
 Ids = NDArray[np.uint32]
 Flags = NDArray[np.bool_]
@@ -59,6 +60,16 @@ def rank_descending(keys: Ids, most: int) -> Ids:
     order = np.empty(len(keys), np.uint32)
     _counting_sort(keys, most, np.zeros(most + 2, np.uint32), order)
     return order
+
+
+@subroutine
+def prefetch_neighbours(graph: CopyGraph, base: int, nodes: Ids, place: int) -> None:
+    """Ask for the lists of the nodes that come soon after `place`, in the layer from `base` on."""
+    if place + 2 * AHEAD < len(nodes):
+        prefetch(graph.begin, base + nodes[place + 2 * AHEAD])
+        first = graph.begin[as_id(base + nodes[place + AHEAD])]
+        prefetch(graph.neighbour, first)
+        prefetch(graph.neighbour, first + 8)
 
 
 @lean_kernel

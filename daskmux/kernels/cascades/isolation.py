@@ -15,7 +15,7 @@ from daskmux.kernels.cascades.failures import (
     enqueue_dependents,
     no_failures,
 )
-from daskmux.kernels.cascades.graph import CopyGraph, Flags, Ids, degrees_of
+from daskmux.kernels.cascades.graph import CopyGraph, Flags, Ids, degrees_of, prefetch_neighbours
 from daskmux.kernels.cascades.targets import Attack, Ranking, pop_target, ranking_of
 from daskmux.kernels.casts import as_int
 from daskmux.kernels.jit import lean_kernel
@@ -58,6 +58,9 @@ def _fail_copies(
             if ranking is not None:
                 left = len(order) - attacks + 1
                 order[attacks - 1] = pop_target(ranking, left, edge_worth, degree, alive)
+            elif isolated_fail:
+                for layer in range(len(edge_worth)):
+                    prefetch_neighbours(graph, layer * graph.n, order, attacks)
             tail, step = enqueue_attacked(failures, tail, edge_worth, order[attacks - 1]), 0
         end_of_step = tail
         while head < tail:

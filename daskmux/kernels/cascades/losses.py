@@ -4,6 +4,7 @@ Each layer's largest component is spanned by trees. A node is taken out, the tre
 see what it cuts off, and then all that fell is put back. That costs only as much as what falls.
 """
 
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ class Tally(NamedTuple):
 def copies_lost(settled: Settled, nodes: Ids) -> Counts:
     """By node and layer, the copies that leave the root's component: all, if the root does."""
     graph, layers = settled.graph, len(settled.graph.one_way)
-    failures = Failures(*(state.copy() for state in settled.failures))
+    failures = deepcopy(settled.failures)
     living_ends = np.append(0, failures.alive[graph.neighbour[: graph.begin[-1]]].cumsum())
     degree = np.diff(living_ends[graph.begin]).astype(np.uint32)
     hubs = ((degree + 1) * settled.inside).reshape(layers, -1).argmax(axis=1)

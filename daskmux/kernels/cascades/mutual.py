@@ -50,9 +50,9 @@ class Classes(NamedTuple):
 def mutual_forest(graph: CopyGraph, attacked_after: Ids, n_attacks: int) -> Lifetimes:
     """A graph on the nodes whose components, at any time, are the mutual components."""
     n, layers = graph.n, len(graph.one_way)
-    nodes = np.arange(n, dtype=np.uint32)
+    nodes, is_there = np.arange(n, dtype=np.uint32), attacked_after > 0
     classes = Classes(
-        nodes=nodes.copy(),
+        nodes=np.append(nodes[is_there], nodes[~is_there]),
         parts=np.empty((n // 2 + 1, 4), np.uint32),
         root=nodes.copy(),
         joined_until=np.zeros(n, np.uint32),
@@ -63,7 +63,7 @@ def mutual_forest(graph: CopyGraph, attacked_after: Ids, n_attacks: int) -> Life
         lost=np.empty(n, np.uint32),
     )
     search, trees = new_search(layers * n, n), new_trees(graph)
-    _follow_all(graph, classes, search, trees, attacked_after, n_attacks)
+    _follow_all(graph, classes, search, trees, attacked_after, n_attacks, int(is_there.sum()))
     return Lifetimes(attacked_after, nodes, classes.root, classes.joined_until, one_way=False)
 
 
@@ -75,9 +75,10 @@ def _follow_all(
     trees: SpanningTrees,
     attacked_after: Ids,
     n_attacks: int,
+    n_there: int,
 ) -> None:
     nodes, parts, layers, zero = classes.nodes, classes.parts, len(graph.one_way), as_int(0)
-    depth = _push(parts, zero, zero, graph.n, zero, zero)
+    depth = _push(parts, zero, zero, n_there, zero, zero)
     while depth:
         depth -= 1
         first, end = as_int(parts[depth, FIRST]), as_int(parts[depth, END])

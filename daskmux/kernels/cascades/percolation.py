@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from daskmux.kernels.cascades.failures import Counts
-from daskmux.kernels.cascades.graph import CopyGraph, Ids, rank_descending
+from daskmux.kernels.cascades.graph import CopyGraph, Ids, prefetch_neighbours, rank_descending
 from daskmux.kernels.cascades.merges import SOURCE, TARGET, TIME, delay_until_on_cycle
+from daskmux.kernels.cascades.prefetch import AHEAD, prefetch
 from daskmux.kernels.casts import as_id, as_int
 from daskmux.kernels.jit import lean_kernel, subroutine
 
@@ -42,8 +43,8 @@ def graph_sizes(graph: Lifetimes, n_attacks: int) -> Counts:
     """The same for one graph whose edges have lifetimes of their own."""
     times = n_attacks + 1
     order = rank_descending(graph.of_edges, times)[: np.count_nonzero(graph.of_edges)]
-    columns = graph.source, graph.target, times - graph.of_edges
-    edges = np.column_stack([column.take(order) for column in columns])
+    edges = np.empty((len(order), 3), np.uint32)
+    _gather(graph, order, times, edges)
     sizes = np.empty((2, 1, times), np.int32)
     _measure(edges, graph.of_vertices, graph.one_way, sizes[0, 0], sizes[1, 0])
     return sizes
@@ -68,12 +69,14 @@ def _edges_by_time(
     """
     for place in range(graph.n):
         number[returning[place]] = place
-    count = as_id(0)
+    count, one_way = as_id(0), graph.one_way[base // graph.n]
     for place in range(graph.n):
+        prefetch_neighbours(graph, base, returning, place)
+        prefetch(lifetime, returning[min(place + AHEAD, graph.n - 1)])
         copy, time = base + returning[place], times - lifetime[returning[place]]
         if time == times:
             break
-        out_stop = graph.out_stop[copy]
+        out_stop = graph.out_stop[copy] if one_way else graph.begin[copy + 1]
         for slot in range(graph.begin[copy], graph.begin[copy + 1]):
             other, own = number[as_id(graph.neighbour[slot] - base)], as_id(place)
             edges[count, SOURCE] = own if slot < out_stop else other
@@ -81,6 +84,13 @@ def _edges_by_time(
             edges[count, TIME] = time
             count = as_id(count + (other < own))
     return count
+
+
+@lean_kernel
+def _gather(graph: Lifetimes, order: Ids, times: int, edges: Ids) -> None:
+    for place, edge in enumerate(order):
+        edges[place, SOURCE], edges[place, TARGET] = graph.source[edge], graph.target[edge]
+        edges[place, TIME] = times - graph.of_edges[edge]
 
 
 @lean_kernel
@@ -101,6 +111,9 @@ def _merge(
         if second == 0:
             second = 1
         while edge < len(edges) and edges[edge, TIME] == time:
+            soon = as_id(min(edge + 2 * AHEAD, len(edges) - 1))
+            prefetch(parent, edges[soon, SOURCE])
+            prefetch(parent, edges[soon, TARGET])
             big, small = _root(parent, edges[edge, SOURCE]), _root(parent, edges[edge, TARGET])
             edge += 1
             if big == small:

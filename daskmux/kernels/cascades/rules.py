@@ -63,8 +63,18 @@ def attacked_at(n: int, p: ArrayLike) -> Indices:
 
 def isolation(scenario: Scenario) -> Collapse:
     """A copy fails when it has no edge left."""
-    order, failures = fail_copies(*scenario, isolated_fail=True)
-    return Collapse(order, *layer_sizes(scenario.graph, failures.failed_after, len(order)))
+    graph, dependencies, _, attack = scenario
+    is_simple = is_lone_undirected_layer(graph.one_way, dependencies) and not attack.adaptive
+    order, failures = fail_copies(*scenario, isolated_fail=not is_simple)
+    sizes = layer_sizes(graph, failures.failed_after, len(order))
+    if is_simple:
+        sizes *= sizes > 1
+    return Collapse(order, *sizes)
+
+
+def is_lone_undirected_layer(one_way: Flags, dependencies: Dependencies) -> bool:
+    """There, isolation needs no cascade: it only takes the components of a single node."""
+    return len(one_way) == 1 and not one_way[0] and not len(dependencies.supports)
 
 
 def mutual(scenario: Scenario) -> Collapse:
@@ -95,19 +105,24 @@ def giant(scenario: Scenario, n_targets: int, counts: Indices) -> tuple[Collapse
     attacks. The curve is exact at `RESTARTS_AT`, and between them its failures accumulate.
     """
     graph, attack = scenario.graph, scenario.attack
-    last = _last_with_mutual_pair(scenario)
-    # With no two nodes mutually connected, every cascade ends with a single survivor.
-    survivors = np.empty((len(graph.one_way), len(attack.order) + 1), np.int32)
-    survivors[:] = np.arange(len(attack.order) + 1) < graph.n
-
-    shortened = scenario.with_order(attack.order[:last])
     restarts = attacked_at(n_targets, RESTARTS_AT)
-    curve = giant_curve(*shortened, 0, restarts[restarts <= last], counts[counts <= last])
-    survivors[:, : last + 1] = curve.survivors
+    restarts = restarts[restarts <= len(attack.order)]
+    curve = giant_curve(*scenario, 0, restarts, counts, stop_at_restart=True)
+    survivors, unknown, first = curve.survivors, curve.failed_checks, curve.stop
+    if first <= len(attack.order):
+        # With no two nodes mutually connected, every cascade ends with a single survivor.
+        survivors[:, first:] = np.arange(first, len(attack.order) + 1) < graph.n
+        if (last := _last_with_mutual_pair(scenario, first)) >= first:
+            shortened = scenario.with_order(attack.order[:last])
+            rest = giant_curve(
+                *shortened, first, restarts[restarts <= last], counts[counts <= last]
+            )
+            survivors[:, first : last + 1] = rest.survivors[:, first:]
+            unknown = np.append(unknown, rest.failed_checks)
     exact = survivors.copy()
-    if len(unknown := curve.failed_checks):
-        again = giant_curve(*shortened, int(unknown[0]), unknown)
-        exact[:, unknown] = again.survivors[:, unknown]
+    if len(unknown):
+        shortened = scenario.with_order(attack.order[: unknown[-1]])
+        exact[:, unknown] = giant_curve(*shortened, int(unknown[0]), unknown).survivors[:, unknown]
     # A new cascade would find another lone survivor when one is attacked.
     latest_restart = restarts[np.searchsorted(restarts, np.arange(len(exact[0])), "right") - 1]
     survivors = np.maximum(survivors, survivors.take(latest_restart, axis=1) > 0)
@@ -127,8 +142,8 @@ def union_graph(graph: CopyGraph, failures: Failures, paths: Paths) -> Lifetimes
     return Lifetimes(of_nodes, paths.source % n, paths.target % n, of_edges, paths.one_way)
 
 
-def _last_with_mutual_pair(scenario: Scenario) -> int:
-    """The number of attacks up to which the giant cascade must be followed.
+def _last_with_mutual_pair(scenario: Scenario, first: int) -> int:
+    """The number of attacks up to which the giant cascade must be followed, from `first` on.
 
     Fully coupled survivors are mutually connected. Finding the last such pair pays where paths
     are one-way: there it is lost early, long before the layers' own giant components.
@@ -138,4 +153,5 @@ def _last_with_mutual_pair(scenario: Scenario) -> int:
     if not is_fully_coupled or len(graph.one_way) == 1 or not graph.one_way.any():
         return len(attack.order)
     _, failures = fail_copies(*scenario, isolated_fail=False)
-    return max(0, int(mutual_graph(graph, failures, len(attack.order)).of_edges.max()) - 1)
+    failures.failed_after[failures.failed_after <= first] = 0
+    return int(mutual_graph(graph, failures, len(attack.order)).of_edges.max()) - 1

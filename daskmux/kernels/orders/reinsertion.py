@@ -8,6 +8,7 @@ et al., PNAS 113, 12368, 2016; Liu et al., Sci. Rep. 8, 13513, 2018). Direction 
 import numpy as np
 
 from daskmux.kernels.arrays import Floats, Indices
+from daskmux.kernels.casts import as_int
 from daskmux.kernels.jit import lean_kernel, subroutine
 from daskmux.kernels.orders.rows import Ids, Rows
 
@@ -53,12 +54,12 @@ def _reinsert(
                     if cost >= least or layer_weight[layer] == 0:
                         break
                     if parent[rows.neighbour[slot]] != ABSENT:
-                        root = _root(parent, np.int64(rows.neighbour[slot]))
+                        root = _root(parent, as_int(rows.neighbour[slot]))
                         cost += (seen[root] != visit) * layer_weight[layer] * size[root]
                         seen[root] = visit
             if cost < least:
                 best, least = place, cost
-        chosen = np.int64(part[best])
+        chosen = as_int(part[best])
         for place in range(best, last):
             part[place] = part[place + 1]
         part[last] = chosen
@@ -75,7 +76,7 @@ def _insert(rows: Rows, layer_weight: Floats, parent: Indices, size: Floats, nod
         for other in rows.neighbour[rows.begin[own] : rows.begin[own + 1]]:
             if parent[other] == ABSENT:
                 continue
-            root = _root(parent, np.int64(other))
+            root = _root(parent, as_int(other))
             if root != own:
                 if size[root] > size[own]:
                     root, own = own, root
