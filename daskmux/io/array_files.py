@@ -24,7 +24,7 @@ def read_arrays(source: Source, request: Request, load: Load, suffix: str) -> Ma
         warnings.catch_warnings(action="ignore"),
     ):
         variables = load(stream, source)
-    nodes, layers = (_labels(variables.pop(kind, None)) for kind in ("nodes", "layers"))
+    nodes, layers = (_take_labels(variables, kind) for kind in ("nodes", "layers"))
     return Matrices(_chosen(variables, source, request), nodes, layers)
 
 
@@ -37,10 +37,13 @@ def checked_sparse(matrix: Any, source: Source) -> Any:
     return matrix
 
 
-def _labels(value: Any) -> list[Any] | None:
-    if value is None or hasattr(value, "tocsr"):
+def _take_labels(variables: dict[str, Any], name: str) -> list[Any] | None:
+    """A variable of this name may also hold the matrices themselves, or just a count."""
+    value: Any = variables.get(name)
+    is_count = getattr(value, "shape", None) in ((), (1, 1)) and value.dtype.kind in "iuf"
+    if value is None or is_count or hasattr(value, "tocsr") or _size(value):
         return None
-    cells = np.atleast_1d(np.array(value, object))
+    cells = np.atleast_1d(np.array(variables.pop(name), object))
     return [_label(label) for cell in cells for label in np.ravel(cell).tolist()]
 
 

@@ -88,8 +88,8 @@ def assemble(edges: Edges, request: Request) -> Multiplex:
     rule, place, between = request.option("repeats", edges.repeats), edges.place, None
     if (crossing := np.flatnonzero(layer_codes[0] != layer_codes[-1])).size:
         between = rows.take(crossing), layer_codes[1][crossing]
-        # With weight 0 these rows are no edges of a layer, and the others keep their numbers.
-        rows = rows._replace(weight=np.where(layer_codes[0] == layer_codes[1], rows.weight, 0))
+        within = np.flatnonzero(layer_codes[0] == layer_codes[1])
+        rows, place = rows.take(within), of_rows(edges.place, within)
     ruled = with_repeat_rule(rows, len(nodes.labels), is_undirected(directed), rule, place)
     net = Multiplex.from_edges(
         *ruled, nodes=nodes.labels, layers=layers.labels, directed=directed, place=place
@@ -103,13 +103,17 @@ def assemble(edges: Edges, request: Request) -> Multiplex:
         )
     if between:
         direction = request.option("directed", stated.get(None))
-        net = _with_interlayer(
-            net, *between, direction, rule, lambda k: place(crossing[k]), request
-        )
+        place = of_rows(edges.place, crossing)
+        net = _with_interlayer(net, *between, direction, rule, place, request)
     if edges.nodes and edges.nodes.data:
         data = edges.nodes.data.items()
         net = net.with_node_data({name: list(map(by_id.get, nodes.ids)) for name, by_id in data})
     return net
+
+
+def of_rows(place: Place, rows: NDArray[Any]) -> Place:
+    """Where each row stands, after these rows were taken from a table."""
+    return lambda row: place(int(rows[row]))
 
 
 def _weights(edges: Edges, request: Request) -> NDArray[np.float64]:

@@ -27,7 +27,7 @@ from daskmux.network.threads import in_threads
 FORMULA_START = r"'*[=+\-@\t\r]"
 """A spreadsheet runs such a cell, unless it has one more apostrophe in front."""
 BLOCK_BYTES = 2**21
-_UNTIDY_CELL = r'^[\s"#%]|\s$|[\r\n\x00\x{feff}]'
+_UNTIDY_CELL = r'^[\s"#%]|\s$|[\r\n\x00\x{feff}]|\\.*"'
 
 
 class Dialect(NamedTuple):
@@ -158,7 +158,10 @@ def _tidy_table(source: Source, dialect: Dialect, request: Request) -> str:
         return comments[-1]
 
     def refuse_lone_quote(found: re.Match[str]) -> None:
-        raise InputError(f"{place(found)}: a quotation mark opens a cell and does not close it.")
+        raise InputError(
+            f"{place(found)}: a quotation mark opens a cell and does not close it. One within a "
+            "cell must be doubled, as R does with qmethod='double'."
+        )
 
     tidy = _tidied(content, dialect.delimiter, is_comment, refuse_lone_quote, dialect.quoted)
     if any(comments):

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from daskmux.errors import InputError
-from daskmux.io.assembly import Edges, Names
+from daskmux.io.assembly import Edges, Names, of_rows
 from daskmux.io.codes import encode
 from daskmux.io.headers import find_columns, named_column, weight_list
 from daskmux.io.label_files import direction
@@ -123,7 +123,7 @@ def _column_for_each_layer(
         source=edges.source.take(rows),
         target=edges.target.take(rows),
         weight=weights[layer, rows],
-        place=lambda row: edges.place(int(rows[row])),
+        place=of_rows(edges.place, rows),
         layers=Names(labels, "the weight columns"),
     )
 

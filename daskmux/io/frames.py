@@ -3,10 +3,12 @@
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from daskmux.io.raw_tables import Column, RawTable, Sheet, is_dated, text_column
 
 _PLAIN_TYPES = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
+_TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 def frame_sheet(frame: Any, where: str = "The DataFrame") -> Sheet:
@@ -48,7 +50,7 @@ def typed_column(cells: Any) -> Column:
 
 
 def plain_column(column: Column) -> Column:
-    """Numbers, truth values, dates or ordered categories, and text for anything else."""
+    """Numbers, truth values, dates or ordered categories. Durations are seconds, the rest text."""
     if pa.types.is_dictionary(column.type):
         if column.type.ordered and len(column):
             values = column.type.value_type
@@ -61,6 +63,10 @@ def plain_column(column: Column) -> Column:
         column = column.cast(column.type.value_type)
     if isinstance(column.type, pa.ExtensionType):  # pandas' periods and intervals, from Parquet
         return _series_column(column.to_pandas())
+    if pa.types.is_duration(column.type):
+        return pc.divide(
+            column.cast(pa.int64()).cast(pa.float64(), False), _TICKS[column.type.unit]
+        )
     if is_dated(column) or any(is_type(column.type) for is_type in _PLAIN_TYPES):
         return column
     try:

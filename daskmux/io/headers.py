@@ -108,13 +108,22 @@ def find_header(
 def _matrix_header(top: Cells, below: Sequence[Cells], width: int) -> list[str]:
     """The top row if it holds the labels that the rows below start with. R omits its corner."""
     header = ["", *top] if len(top) == width - 1 else list(top)
-    labels, firsts = set(header[1:]), {row[0] for row in below}
+    firsts = {row[0] for row in below}
+    labels = set(before_r(header[1:], [row[0] for row in below]))
     distinct = len(labels) == len(header) - 1 == width - 1 and len(firsts) == len(below)
     if not distinct or not firsts <= labels or is_number(header[0]) or header[0] in labels:
         return []
     complete = len(below) == width - 1 or width > 20  # Only the first rows are known here.
     numeric = all(is_number(cell) or cell in ("", "NA") for cell in below[0][1:])
     return header if complete and numeric else []
+
+
+def before_r(columns: Cells, rows: Cells) -> list[str]:
+    """A matrix's column labels as its rows spell them. R makes V1, X7 and New.York of them."""
+    return [
+        row if re.sub(r"\W", ".", row) in (column, re.sub(r"^[VX](?=\d)", "", column)) else column
+        for column, row in zip(columns, [*rows, *columns[len(rows) :]], strict=False)
+    ]
 
 
 def _is_title(cells: Cells, width: int) -> bool:

@@ -41,6 +41,14 @@ def read_table(data: Any) -> Any:
     return pd.DataFrame(list(cells), numbers, list(table.header))
 
 
+def node_table(data: Any, request: Request, resources: ExitStack) -> RawTable:
+    """Like `raw_table`. A DataFrame's index may hold the nodes, even if it has no name."""
+    index = data.index if hasattr(data, "iloc") else None
+    if index is not None and index.names == [None] and index.tolist() != list(range(len(index))):
+        data = data.rename_axis("")
+    return raw_table(data, request, resources)
+
+
 def raw_table(data: Any, request: Request, resources: ExitStack) -> RawTable:
     if hasattr(data, "columns"):
         sheet = frame_sheet(data)
@@ -69,13 +77,22 @@ def with_node_table(net: Multiplex, table: RawTable, request: Request) -> Multip
     named = [
         k for k, n in enumerate(names) if ID_COLUMN.fullmatch(n) or n.endswith(("label", "name"))
     ]
-    matches = {k: len(set(cells[k]).intersection(nodes)) for k in [*named, 0] if len(table)}
+    # A first column without a name holds the nodes, or else R's or pandas' row numbers.
+    first = range(min(1 if names[0] else 2, len(names)))
+    matches = {k: len(set(cells[k]).intersection(nodes)) for k in [*named, *first] if len(table)}
     if not any(matches.values()):
         raise InputError(
             f"{table.where} names none of the nodes, such as {listed(nodes, 3)}. They belong in "
             "its first column, or in one called node, id, label or name."
         )
     key = max(matches, key=matches.__getitem__)
+    if key not in named and any(
+        matches[k] == matches[key] and cells[k] != cells[key] for k in first
+    ):
+        raise InputError(
+            f"{table.where}: its row names and its column {table.header[1]!r} could both be the "
+            "nodes. Call the right one node."
+        )
     row_of: dict[str, int] = {}
     for row, node in enumerate(cells[key]):
         if row_of.setdefault(node, row) != row:

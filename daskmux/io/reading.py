@@ -7,6 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Unpack
 
+import numpy as np
+
 from daskmux.errors import InputError, one_of
 from daskmux.io import limits
 from daskmux.io.assembly import Edges, Found, Matrices, assemble
@@ -16,7 +18,7 @@ from daskmux.io.formats.table import read_sheet
 from daskmux.io.frames import frame_sheet
 from daskmux.io.graphs import read_graphs
 from daskmux.io.label_files import read_labels
-from daskmux.io.plain_tables import raw_table, with_node_table
+from daskmux.io.plain_tables import node_table, with_node_table
 from daskmux.io.repeats import REPEAT_RULES
 from daskmux.io.request import ReadOptions, Request
 from daskmux.io.sources import Source
@@ -25,7 +27,7 @@ from daskmux.io.supra import supra_edges
 from daskmux.io.windows import TIME_UNITS
 from daskmux.network import Multiplex
 from daskmux.network.edges import NEGATIVE_RULES
-from daskmux.network.labels import checked_labels, listed
+from daskmux.network.labels import checked_labels, counted, listed
 
 _CHOICES = {
     "format": (*FORMATS, "zip"),
@@ -127,7 +129,7 @@ def read_and_report(data: Any, options: dict[str, Any]) -> tuple[Multiplex, Requ
     with ExitStack() as resources:
         net = _network(_read_any(data, request, resources), request)
         if (table := request.option("node_data")) is not None:
-            request.node_tables.append(raw_table(table, _for_node_data(request), resources))
+            request.node_tables.append(node_table(table, _for_node_data(request), resources))
         for table in request.node_tables:
             net = with_node_table(net, table, request)
     request.refuse_unused(_OPTIONS_OF_SOME)
@@ -168,9 +170,6 @@ def _network(found: Found, request: Request) -> Multiplex:
         return assemble(found, request)
     request.format = request.format or "matrices"
     rules = {name: request.option(name, "error") for name in ("negative", "missing")}
-    if rules["negative"] != "error":
-        done = "dropped" if rules["negative"] == "drop" else "made positive"
-        request.note(f"Any negative weight was {done}.")
     labels = {"nodes": found.nodes, "layers": found.layers}
     try:
         net = Multiplex.from_matrices(
@@ -180,9 +179,29 @@ def _network(found: Found, request: Request) -> Multiplex:
         if request.where == Request.where:
             raise
         raise InputError(f"{request.where}: {str(error)[0].lower()}{str(error)[1:]}") from None
+    if set(rules.values()) != {"error"}:
+        _count_changed_entries(found.matrices, request)
     if (layers := request.option("supra")) is not None:
         return assemble(supra_edges(net, layers, request), request)
     return net
+
+
+def _count_changed_entries(matrices: Any, request: Request) -> None:
+    """Say how many entries were negative or NaN, and keep that for the network's history."""
+    parts = [matrices] if hasattr(matrices, "shape") else matrices
+    negative = missing = 0
+    for part in parts.values() if isinstance(parts, Mapping) else parts:
+        entries = part.tocsr().data if hasattr(part, "tocsr") else np.asarray(np.ma.filled(part, 0))
+        negative += np.count_nonzero(entries < 0)
+        missing += np.count_nonzero(np.isnan(entries))
+    if negative and request.option("negative") == "drop":
+        request.note(f"Dropped {counted(negative, 'negative weight')}.")
+        request.drop(negative, "negative entries")
+    elif negative:
+        request.note(f"Took the absolute value of {counted(negative, 'negative weight')}.")
+    if missing and request.option("missing") == "drop":
+        request.note(f"Took {counted(missing, 'missing weight')} as no edge.")
+        request.drop(missing, "entries without a weight")
 
 
 def _read_any(data: Any, request: Request, resources: ExitStack) -> Found:

@@ -69,7 +69,6 @@ class Request:
     node_tables: list[Any] = field(default_factory=list)
     """Tables of data about the nodes that the input holds beside its edges."""
     files_read: set[str] = field(default_factory=set)
-    encodings: dict[str, str] = field(default_factory=dict)
     heads: dict[str, str] = field(default_factory=dict)
     _consulted: set[str] = field(default_factory=set)
 

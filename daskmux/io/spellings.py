@@ -14,6 +14,7 @@ from daskmux.io.request import Request
 from daskmux.network.edges import Place
 
 _FLOAT = re.compile(r"(0|[1-9][0-9]*)(\.0+)?|[0-9](\.[0-9]+)?[eE]\+[0-9]+")
+_FAILED_FORMULA = re.compile(r"\0(#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!))\0")
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--", "\u200b")
 
 
@@ -49,6 +50,11 @@ def check_spellings(
         return place(first_row(np.arange(len(ids)) == code, codes)[0])
 
     joined = "\0".join(["", *ids, ""])
+    if failed := _FAILED_FORMULA.search(joined):
+        request.note(
+            f"{where(ids.index(failed[1]))}: {failed[1]} is read as a {kind}, although a "
+            "spreadsheet shows it for a formula that failed."
+        )
     if not joined.isascii() or " \0" in joined or "\0 " in joined:
         seen: dict[str, str] = {}
         for code, label in enumerate(ids):

@@ -15,8 +15,8 @@ HEAD_LETTERS = 2**16
 
 
 def encoding_of(source: Source, request: Request) -> str:
-    """The user's encoding, or else the first of UTF-8, UTF-16 and Windows-1252 that fits."""
-    if encoding := request.option("encoding") or request.encodings.get(source.where):
+    """The user's encoding, or else the one that charset_normalizer finds."""
+    if encoding := request.option("encoding"):
         return str(encoding)
     from charset_normalizer import from_bytes
 
@@ -31,7 +31,7 @@ def encoding_of(source: Source, request: Request) -> str:
             f"Took {source.file_name} to be in Windows-1252. If its letters come out wrong, name "
             "the code page, as in encoding='cp1250' (--encoding)."
         )
-    return request.encodings.setdefault(source.where, found.encoding)
+    return found.encoding
 
 
 @contextmanager

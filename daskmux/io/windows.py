@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from daskmux.errors import InputError, real_number
 from daskmux.io import limits
-from daskmux.io.assembly import Edges, Names
+from daskmux.io.assembly import Edges, Names, of_rows
 from daskmux.io.headers import is_number
 from daskmux.io.numerals import numbers
 from daskmux.io.raw_tables import (
@@ -33,6 +33,7 @@ from daskmux.network.threads import in_threads
 TIME_UNITS = {"D": 86_400 * 10**6, "h": 3600 * 10**6, "min": 60 * 10**6, "s": 10**6, "ms": 1000}
 """In microseconds."""
 _MONTHS = re.compile(r"\s*(\d*)\s*(?:(months?|MS?)|years?|YS?)\s*")
+_DATE_SPELLINGS = {r"^(\d{4})/(\d\d)/": r"\1-\2-", r"^(\d{4}-\d\d)$": r"\1-01", " UTC$": "Z"}
 
 
 def in_windows(edges: Edges, table: RawTable, position: int, request: Request) -> Edges:
@@ -91,7 +92,7 @@ def _in_each_window(
         source=edges.source.take(rows),
         target=edges.target.take(rows),
         weight=None if edges.weight is None else edges.weight[rows],
-        place=lambda row: edges.place(int(rows[row])),
+        place=of_rows(edges.place, rows),
     )
     return repeated, layer.astype(np.int32)
 
@@ -121,8 +122,9 @@ def _times(table: RawTable, position: int, request: Request) -> NDArray[Any]:
 
 
 def _parsed_dates(column: Any, table: RawTable) -> Any:
-    if "/" in column[0].as_py():
-        column = pc.replace_substring_regex(column, r"^(\d{4})/(\d\d)/", r"\1-\2-")
+    for spelling, iso in _DATE_SPELLINGS.items():
+        if re.search(spelling, column[0].as_py()):
+            column = pc.replace_substring_regex(column, spelling, iso)
     kinds = [pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.timestamp("ns")]
     for kind in kinds:
         with suppress(pa.ArrowInvalid):
@@ -161,6 +163,8 @@ def _length(name: str, value: Any, dated: bool, by_month: bool) -> Any:
     elif dated:
         import pandas as pd
 
+        if isinstance(value, str):  # pandas knows neither "2 weeks" nor a bare "D".
+            value = re.sub("^(?=[A-Za-z]+$)", "1", re.sub("weeks?$", "W", value))
         try:
             length = pd.Timedelta(value) // pd.Timedelta(1, "us")
         except (ValueError, TypeError, OverflowError):

@@ -18,6 +18,7 @@ from daskmux.io.formats import (
     konect,
     matlab,
     matrix,
+    matrix_market,
     multinet,
     multired,
     muxviz,
@@ -37,6 +38,7 @@ _ALL = (
     excel.FORMAT,
     *numpy_files.FORMATS,
     matlab.FORMAT,
+    matrix_market.FORMAT,
     graphml.FORMAT,
     gexf.FORMAT,
     gml.FORMAT,
@@ -57,6 +59,11 @@ _ALL = (
 )
 FORMATS = {entry.name: entry for entry in _ALL}
 BY_SUFFIX = {suffix: entry for entry in _ALL for suffix in entry.suffixes}
+_NOT_READ = {
+    **dict.fromkeys((".xls", ".ods"), ".xlsx or .csv"),
+    **dict.fromkeys((".lgl", ".adjlist", ".gdf", ".dot", ".gv", ".graphmlz"), "GraphML or GML"),
+}
+"""What to save such a file as. Some of them would pass for a list of other edges."""
 _MARKUP = r"\s*(<[?!a-zA-Z][^>]*>\s*(<|$)|[{\[]\s*([{\[]|\"[^\"]*\"\s*:|$))"
 
 
@@ -64,8 +71,8 @@ def format_of(source: Source, request: Request) -> Format:
     """Tell a file's format by its name, or else by its content. Other text must be a table."""
     if source.suffix in BY_SUFFIX:
         return BY_SUFFIX[source.suffix]
-    if source.suffix in (".xls", ".ods"):
-        raise InputError(f"daskmux reads no {source.suffix} files. Save {source} as .xlsx or .csv.")
+    if instead := _NOT_READ.get(source.suffix):
+        raise InputError(f"daskmux reads no {source.suffix} files. Save {source} as {instead}.")
     for entry in _ALL:
         if entry.recognises(source, request):
             return entry

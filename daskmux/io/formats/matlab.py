@@ -21,12 +21,12 @@ def _load_mat(stream: IO[bytes], source: Source) -> dict[str, Any]:
     dense = (shape for _, shape, kind in matlab.whosmat(stream) if kind != "sparse")
     limits.within(8 * sum(map(math.prod, dense)), limits.ARRAY_BYTES, "bytes", source.where)
     stream.seek(0)
-    variables = matlab.loadmat(stream)
-    return {
-        name: _from_matlab(value, source)
-        for name, value in variables.items()
-        if not name.startswith("__")
-    }
+    variables = {k: v for k, v in matlab.loadmat(stream).items() if not k.startswith("__")}
+    if len(variables) == 1:
+        (only,) = variables.values()
+        if only.dtype.names and only.size == 1:  # A struct's fields stand for variables.
+            variables = dict(zip(only.dtype.names, only.item(), strict=True))
+    return {name: _from_matlab(value, source) for name, value in variables.items()}
 
 
 def _from_matlab(value: Any, source: Source) -> Any:

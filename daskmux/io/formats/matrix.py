@@ -11,7 +11,7 @@ from daskmux.io.assembly import Matrices
 from daskmux.io.dialects import file_sheet
 from daskmux.io.edge_tables import whole_table
 from daskmux.io.format import Format
-from daskmux.io.headers import given_names, names_columns
+from daskmux.io.headers import before_r, given_names, names_columns
 from daskmux.io.numerals import numbers_or_nan
 from daskmux.io.raw_tables import RawTable, as_labels, compact, is_text, text_column
 from daskmux.io.request import Request
@@ -27,7 +27,8 @@ def is_matrix(table: RawTable, request: Request) -> bool:
         return False
     if table.header and n_rows == width - 1:
         # A matrix in which a few labels are misspelled is refused as one.
-        return 2 * len(set(_texts(table.columns[0])) & set(table.header[1:])) > n_rows
+        rows = _texts(table.columns[0])
+        return 2 * len(set(rows) & set(before_r(table.header[1:], rows))) > n_rows
     if names_columns(table.header, request) or n_rows < width:
         return False
     if width > _WIDEST_EDGE_LIST:
@@ -53,7 +54,8 @@ def square_matrix(table: RawTable, request: Request) -> Any:
     if not labels and len(table) == len(table.columns) + 1:
         labels, table = _top_row(table), table.filter(np.arange(len(table)) > 0)
     if labels and len(table.columns) == len(table) + 1:
-        labels, rows = labels[1:], _texts(table.columns[0])
+        rows = _texts(table.columns[0])
+        labels = before_r(labels[1:], rows)
         table = replace(table, columns=table.columns[1:])
     if not len(table) or len(table.columns) != len(table):
         raise InputError(f"{table.where} is no square matrix.")

@@ -30,7 +30,9 @@ ESCAPED = "labels_are_percent_encoded"
 
 
 def is_multinet(source: Source, request: Request) -> bool:
-    return bool(re.search(r"(?m)^#(TYPE|LAYERS|ACTORS?|EDGES)\b(?!:)", text.head(source, request)))
+    """PowerShell also starts a CSV file with #TYPE, before a name with dots."""
+    titles = r"(?m)^#(TYPE(?! \w+\.)|LAYERS|ACTORS?|EDGES)\b(?!:)"
+    return bool(re.search(titles, text.head(source, request)))
 
 
 def read_multinet(source: Source, request: Request) -> Edges:
