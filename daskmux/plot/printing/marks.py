@@ -104,7 +104,7 @@ def _write_cells(ax: Axes, image: ScalarMappable, values: Any) -> None:
     for row, column in np.argwhere(np.isfinite(values)):
         value = values[row, column]
         colour = "black" if lightness[row, column] > 0.5 else "white"
-        text = f"{value:.2f}" if abs(value) < 10 else f"{value:.3g}"
+        text = f"{value:z.2f}" if abs(value) < 10 else f"{value:.3g}"
         ax.text(column, row, text, color=colour, size=8, ha="center", va="center", in_layout=False)
 
 
