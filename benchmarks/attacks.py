@@ -60,20 +60,23 @@ def worst():
 
 @long_case
 def worst_optimum():
-    """Single searches on networks of 12 nodes, against the exact least area."""
+    """Ten searches on each of ten networks of 12 nodes, against the exact least area."""
     for cascade, connectivity in RULES:
+        rule, sweep = (
+            {"cascade": cascade, "connectivity": connectivity},
+            {"attack": ["worst", "adaptive"]},
+        )
         began, gaps = time.process_time(), []
         for seed in range(10):
             net = dm.GeometricModel(n=12, mean_degree=4).sample(seed)
-            rule = {"cascade": cascade, "connectivity": connectivity}
-            least = least_area(net, **rule)
-            gaps.append(
-                [dm.replay(net, **rule, attack=at).area / least - 1 for at in ("worst", "adaptive")]
-            )
-        ours, adaptive = np.transpose(gaps)
+            area = dm.robustness(net, **rule, sweep=sweep, runs=10, progress=False).area
+            gaps.append(area.values / least_area(net, **rule) - 1)
+        ours, adaptive = np.swapaxes(gaps, 0, 1)
+        best = ours.min(axis=1)
         note = (
-            f"optimal in {(ours < 1e-9).sum()} of 10; {ours.mean():.1%} above on average, at most "
-            f"{ours.max():.1%}; adaptive {adaptive.mean():.1%}"
+            f"one search is optimal in {(ours < 1e-9).mean():.0%}, and {ours.mean():.1%} above on "
+            f"average; the best of ten in {(best < 1e-9).mean():.0%}, and at most {best.max():.1%} "
+            f"above; adaptive is {adaptive.mean():.1%} above"
         )
         yield Row(f"{cascade}, {connectivity}", time.process_time() - began, note=note)
 
@@ -85,7 +88,7 @@ def critical_nodes():
     for cascade in ("isolation", "mutual", "giant", "union"):
         call = partial(dm.critical_nodes, net, cascade=cascade, progress=False)
         options = {"cascade": cascade, "cumulative": True, "runs": 1, "progress": False}
-        nodes = [int(call().loss.argmax()), *range(0, 10_000, 530)]
+        nodes = [int(call().loss.idxmax()), *range(0, 10_000, 530)]
         with cores(1):
             ours = seconds(call, 2)
             calls = [partial(dm.robustness, net, attack=[node], **options) for node in nodes]
@@ -127,7 +130,7 @@ print(min(times), sizes[len(sizes) // 2] / n)
 def against_graph_tool(remove):
     """Both sides draw a random order for each run. graph-tool's graph is built beforehand."""
     python = path_from("DASKMUX_GRAPH_TOOL")
-    for n, runs in ((10**4, 100), (10**5, 10), (10**6, 2)):
+    for n, runs in ((10**4, 100), (10**5, 10), (10**6, 1), (10**6, 5)):
         net = random_layers(np.random.default_rng(0), n, 6, layers=1)
         with tempfile.TemporaryDirectory() as folder:
             np.save(file := f"{folder}/edges.npy", np.c_[net.source, net.target].astype(np.uint64))
@@ -138,7 +141,7 @@ def against_graph_tool(remove):
         )
         np.testing.assert_allclose(call().largest_mean.sel(p=0.5), half, atol=0.02)
         with cores(1):
-            yield Row(f"N = {n:,}, {runs} runs", seconds(call, 3), theirs, "graph-tool")
+            yield Row(f"N = {n:,}, runs = {runs}", seconds(call, 3), theirs, "graph-tool")
 
 
 @case

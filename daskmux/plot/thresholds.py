@@ -133,15 +133,15 @@ def extrapolation(result: xr.Dataset, *, measure: str = "pc") -> Chart:
     if np.isnan(limit):
         return Chart([], Axis(), _axis(name), message="Too few runs have this threshold")
     averages, sizes = sweeps.averages_of(result, name), result["n"].values
-    x = sizes.astype(float) ** -exponent
-    reach = np.array([0, x.max()])
+    x, slope = (sizes / sizes.min()) ** -exponent, amplitude * float(sizes.min()) ** -exponent
     means, lows, highs = (averages[kind].values for kind in ("mean", "low", "high"))
     marks: list[Mark] = [
-        Line(reach, limit + amplitude * reach, "fit", colour=RED, dash="dashed", marker=""),
+        Line([0, 1], [limit, limit + slope], "fit", colour=RED, dash="dashed", marker=""),
         Dots(x, means, "measured", low=lows, high=highs, details={"n": sizes}, colour=BLUE),
         Dots([0], [limit], "infinite size", low=[low], high=[high], colour=RED, marker="s"),
     ]
-    across = Axis(f"N to the power -{exponent:.2f}", tex=f"$N^{{-{exponent:.2f}}}$")
+    smallest, power = f"{sizes.min():.0f}", f"-{exponent:.2f}"
+    across = Axis(f"(N / {smallest}) to the power {power}", tex=f"$(N/{smallest})^{{{power}}}$")
     title = _title(result, f"At infinite size: {limit:.4f} ({low:.4f} to {high:.4f})")
     return Chart(marks, across, _axis(name), title)
 

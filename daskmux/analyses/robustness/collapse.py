@@ -25,7 +25,7 @@ from daskmux.analyses.robustness.methods import recipe_call
 from daskmux.analyses.robustness.orders import AttackOrder
 from daskmux.analyses.robustness.plan import plan
 from daskmux.analyses.robustness.runs import AttackJob
-from daskmux.analyses.robustness.settings import Subject, attack_spec, require_giant
+from daskmux.analyses.robustness.settings import Subject, require_giant, spec_and_model
 from daskmux.analyses.robustness.summary import summarize
 from daskmux.analyses.sweeps import Sweep, SweptValues
 from daskmux.network import Label
@@ -138,8 +138,8 @@ def robustness(
     5.0
     """
     options = {name: value for name, value in locals().items() if name not in ("net", "run")}
-    spec = attack_spec(ROBUSTNESS, net, options)
-    job = AttackJob.of(spec)
+    spec, model = spec_and_model(ROBUSTNESS, net, options)
+    job = AttackJob.of(spec, model)
     planned = plan(spec, job)
     require_giant(job, Sweep.of(spec.parameters))
     return execute(planned, **run)

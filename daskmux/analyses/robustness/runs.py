@@ -67,11 +67,15 @@ class AttackJob:
     _ready: dict[AttackRule, AttackedNetwork] = field(default_factory=dict, compare=False)
 
     @classmethod
-    def of(cls, spec: Spec) -> "AttackJob":
-        """The job of a `Spec`, which must have the functions that it names."""
+    def of(cls, spec: Spec, model: NetworkModel | None = None) -> "AttackJob":
+        """The job of a `Spec`, which must have the functions that it names.
+
+        If its `model` is a fixed network, giving it saves reading and checking that again.
+        """
         swept, parameters = Sweep.of(spec.parameters).values, dict(spec.parameters)
         kinds, attacks = (swept.get(name) or [parameters[name]] for name in ("network", "attack"))
-        models = {kind: model_of(spec, network=kind) for kind in kinds}
+        given = {model.kind: model} if isinstance(model, FixedNetwork) else {}
+        models = {kind: given.get(kind) or model_of(spec, network=kind) for kind in kinds}
         functions = {word: function_of(spec, word) for word in attacks if is_reference(word)}
         inputs = {name: at for name, at in spec.inputs.items() if name.startswith(POSITIONS)}
         labels = models[kinds[0]]._labels(parameters["seed"]) if inputs else None
@@ -180,7 +184,9 @@ class AttackJob:
             return NAMED_ORDERS[word].rank(net, ties)
         if word in NAMED_ORDERS:
             ties = permutation(key_of(seed, "attack"), run, net.edges.n)
-            return NAMED_ORDERS[word].rank(net, ties[net.is_attackable.take(ties)])
+            if not net.is_attackable.all():
+                ties = ties[net.is_attackable.take(ties)]
+            return NAMED_ORDERS[word].rank(net, ties)
         if word in self.functions:
             assert net.whole is not None
             function = self.functions[word]

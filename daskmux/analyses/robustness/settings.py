@@ -48,6 +48,13 @@ COUPLINGS_TRIED = 10
 
 def attack_spec(analysis: Analysis, subject: Subject, options: Mapping[str, Any]) -> Spec:
     """Check the keywords of `robustness` at every point of the sweep. Any may be left out."""
+    return spec_and_model(analysis, subject, options)[0]
+
+
+def spec_and_model(
+    analysis: Analysis, subject: Subject, options: Mapping[str, Any]
+) -> tuple[Spec, NetworkModel]:
+    """The same, with the model that the `Spec` holds."""
     defaults = {parameter.name: parameter.default for parameter in analysis.parameters}
     defaults |= dict.fromkeys((*SELECTIONS, "sweep"))
     if unknown := options.keys() - defaults.keys():
@@ -85,10 +92,11 @@ def attack_spec(analysis: Analysis, subject: Subject, options: Mapping[str, Any]
         raise InputError("protected names nodes, and remove='edges' attacks none. Drop one.")
     layers_differ = "attacked_layers" in inputs or any(rule.exempts_absent for rule in rules)
     parameters["by_layer"] = true_or_false("by_layer", given["by_layer"]) or layers_differ
-    entry = spec_entry(_checked_network(model, rules))
+    model = _checked_network(model, rules)
+    entry = spec_entry(model)
     parameters = sweep.added_to({**entry.parameters, **parameters})
     spec = analysis.spec(parameters, {**entry.inputs, **inputs}, entry.history)
-    return with_functions(spec, [*entry.functions, *orders.functions])
+    return with_functions(spec, [*entry.functions, *orders.functions]), model
 
 
 def require_giant(job: AttackJob, sweep: Sweep) -> None:

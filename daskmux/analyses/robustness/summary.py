@@ -208,8 +208,9 @@ def _on_the_critical_point(result: xr.Dataset, points: list[dict[str, Any]]) -> 
     limits = _limits(result) if "pc_infinite" in result else []
     if len(limits) == 1 and np.isfinite(limits[0]["pc_infinite"]):
         found.append(
-            f"Extrapolated to infinite size, pc is {_limit_text(limits[0], 'pc')}, if it nears "
-            "its limit as a power of N."
+            f"Extrapolated to infinite size, pc is {_limit_text(limits[0], 'pc')} and pc_jump is "
+            f"{_limit_text(limits[0], 'pc_jump')}. The intervals assume that each nears its limit "
+            "as a power of N, which pc does only roughly in a gradual collapse."
         )
     return found
 

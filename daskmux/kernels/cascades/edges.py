@@ -59,7 +59,7 @@ def isolation(scenario: EdgeScenario) -> Collapse:
     edges, n_attacks = _in_order(scenario), len(scenario.order)
     if is_lone_undirected_layer(scenario.one_way, scenario.dependencies):
         sizes = graph_sizes(edges, n_attacks)
-        sizes *= sizes > 1
+        sizes[sizes == 1] = 0
         return Collapse(scenario.order, *sizes)
     copies, ends = len(edges.of_vertices), np.append(edges.source, edges.target)
     degree = np.bincount(ends, minlength=copies)

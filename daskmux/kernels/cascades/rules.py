@@ -64,12 +64,14 @@ def attacked_at(n: int, p: ArrayLike) -> Indices:
 def isolation(scenario: Scenario) -> Collapse:
     """A copy fails when it has no edge left."""
     graph, dependencies, _, attack = scenario
-    is_simple = is_lone_undirected_layer(graph.one_way, dependencies) and not attack.adaptive
-    order, failures = fail_copies(*scenario, isolated_fail=not is_simple)
-    sizes = layer_sizes(graph, failures.failed_after, len(order))
-    if is_simple:
-        sizes *= sizes > 1
-    return Collapse(order, *sizes)
+    if attack.adaptive or not is_lone_undirected_layer(graph.one_way, dependencies):
+        order, failures = fail_copies(*scenario, isolated_fail=True)
+        return Collapse(order, *layer_sizes(graph, failures.failed_after, len(order)))
+    lifetime = np.full(graph.n, len(attack.order) + 1, np.uint32)
+    lifetime.put(attack.order, np.arange(1, len(attack.order) + 1, dtype=np.uint32))
+    sizes = layer_sizes(graph, lifetime, len(attack.order))
+    sizes[sizes == 1] = 0
+    return Collapse(attack.order, *sizes)
 
 
 def is_lone_undirected_layer(one_way: Flags, dependencies: Dependencies) -> bool:
