@@ -24,6 +24,12 @@ from daskmux.store.status import Status, status_of
 if TYPE_CHECKING:
     from distributed import Client
 
+_ADDED_PARAMETERS = {
+    "robustness": ("absent", "needs", "cumulative", "by_layer", "remove"),
+}
+"""What the same call puts into its job today, and an earlier version did not. With these, a job
+that is resumed after an upgrade is the one that the call makes."""
+
 
 def open(store: str | os.PathLike[str], *, partial: bool = False, chunks: Any = None) -> xr.Dataset:
     """Open a stored result. Values are read, and their checksums tested, when they are used.
@@ -232,7 +238,8 @@ class Job:
             if spec.version != analysis.version and held.is_whole():
                 return self
         if spec.version < analysis.version:
-            defaults = {parameter.name: parameter.default for parameter in analysis.parameters}
+            added = _ADDED_PARAMETERS.get(spec.analysis, ())
+            defaults = {p.name: p.default for p in analysis.parameters if p.name in added}
             parameters = {**defaults, **spec.parameters}
             spec = replace(spec, parameters=parameters, version=analysis.version)
         elif spec.version > analysis.version:

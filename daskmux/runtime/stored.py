@@ -16,7 +16,7 @@ from daskmux.runtime.plan import RUN, Arrays, Plan
 from daskmux.runtime.results import job_attrs
 from daskmux.runtime.steps import Read, Step
 from daskmux.store.arrays import array_document
-from daskmux.store.manifest import Manifest
+from daskmux.store.manifest import Manifest, label_hashes
 from daskmux.store.setup import given_document
 from daskmux.store.sink import Output
 from daskmux.store.spec import short_hash
@@ -35,7 +35,8 @@ def manifest_of(plan: Plan) -> Manifest:
             "dimension_names": list(variable.dims),
             "attributes": variable.attrs,
         }
-    return Manifest(job_attrs(plan) | {"daskmux_lengths": json.dumps({**plan.lengths})}, documents)
+    attrs = job_attrs(plan) | {"daskmux_lengths": json.dumps({**plan.lengths})}
+    return Manifest(attrs, documents, labels=label_hashes(plan.coords))
 
 
 def outputs_of(plan: Plan, steps: Sequence[Step]) -> dict[Step, Output]:

@@ -11,7 +11,7 @@ from daskmux.store import log
 from daskmux.store.arrays import METADATA
 from daskmux.store.holding import Holding, read_holding
 from daskmux.store.location import HALF_WRITTEN, Location
-from daskmux.store.manifest import FORMAT, MANIFESTS, Manifest
+from daskmux.store.manifest import FORMAT, MANIFESTS, Manifest, axis_name
 from daskmux.store.sink import Output, StoreSink
 from daskmux.store.spec import RUNS, Spec, short_hash
 
@@ -74,16 +74,28 @@ def claim(
 def _succeeding(held: Holding, manifest: Manifest) -> Manifest:
     """The manifest of a job that follows the one in a store."""
     earlier = held.manifest
-    if taken := sorted(held.added_nodes().keys() & manifest.documents.keys()):
+    added = held.added_nodes()
+    if taken := sorted(added.keys() & manifest.documents.keys()):
         raise InputError(
             f"The job needs the name {taken[0]} in {held.location}, where an array of that name "
             "was added by hand. Choose another store, or remove that array."
         )
+    relabelled = {
+        axis for axis, new in manifest.labels.items() if earlier.labels.get(axis, new) != new
+    }
+    for path, node in added.items():
+        axes = map(axis_name, node.get("dimension_names") or (), node.get("shape", ()))
+        if "/" not in path and relabelled.intersection(axes):
+            raise InputError(
+                f"The variable {path} was added to {held.location} by hand, and would be shown "
+                "under this job's labels, which are others. Choose another store, or remove it."
+            )
     attrs = dict(manifest.attrs)
     if earlier.generation == manifest.generation:
         attrs["versions"] = earlier.attrs["versions"]
     replaced = sorted({*earlier.documents, *earlier.replaced} - {*manifest.documents})
-    return replace(manifest, attrs=attrs, replaced=replaced)
+    labels = {**earlier.labels, **manifest.labels}
+    return replace(manifest, attrs=attrs, replaced=replaced, labels=labels)
 
 
 def _is_empty(location: Location) -> bool:

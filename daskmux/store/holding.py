@@ -13,6 +13,9 @@ from daskmux.store.manifest import FORMAT, GROUPS, MANIFESTS, Manifest
 from daskmux.store.spec import RUNS, Spec
 from daskmux.store.spools import SPOOLED, Spool
 
+_FORMAT_1_LENGTHS = json.dumps({"group_id": "observed_n_groups"})
+"""The one padded dimension of format 1. xarray drops the attribute when it adds a variable."""
+
 
 @dataclass(frozen=True)
 class Holding:
@@ -141,6 +144,7 @@ def _holding_without_manifest(location: Location, entry: Entry, root: Document) 
     if root.get("consolidated_metadata"):
         entry = replace(entry, stopped="finished")
     writers = () if attrs.get("daskmux_format", 1) == 1 else None
+    attrs = {"daskmux_lengths": _FORMAT_1_LENGTHS, **attrs}
     manifest = Manifest(attrs, documents, writers=writers, trusts_unstamped=True)
     return Holding(location, entry, manifest, root)
 

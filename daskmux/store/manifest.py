@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from daskmux.errors import JobError
 from daskmux.store.arrays import Block, Document, StoredArray, stamp_of
 from daskmux.store.location import AT_ONCE, Location
+from daskmux.store.spec import short_hash
 
 FORMAT = 2
 GROUPS = ("input", "job", "work")
@@ -31,6 +32,8 @@ class Manifest:
     """The names in the stamps of the job's chunks. None if they are lost, and any will do."""
     replaced: Sequence[str] = ()
     """The paths of earlier jobs' arrays, which could perhaps not be deleted."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """A hash of each coordinate's labels, also of earlier jobs', by `axis_name`."""
     trusts_unstamped: bool = False
     """Format 1 has no stamps, and neither has a finished chunk that xarray has saved again."""
 
@@ -108,6 +111,16 @@ class Manifest:
             batch = keys[start : start + AT_ONCE]
             for key, chunk in zip(batch, location.map(location.get, batch), strict=True):
                 yield key, chunk if self.accepts(key, chunk, places[key]) else None
+
+
+def axis_name(dim: str, size: int) -> str:
+    return f"{dim} {size}"
+
+
+def label_hashes(coords: Mapping[str, NDArray[Any]]) -> dict[str, str]:
+    return {
+        axis_name(dim, len(values)): short_hash(*map(str, values.tolist())) for dim, values in coords.items()
+    }
 
 
 def group_document(attrs: Mapping[str, Any]) -> dict[str, Any]:

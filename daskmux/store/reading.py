@@ -16,7 +16,7 @@ from daskmux.store.arrays import METADATA
 from daskmux.store.holding import Holding, read_holding, read_root
 from daskmux.store.location import Location
 from daskmux.store.log import Entry, last_entry
-from daskmux.store.manifest import Manifest, damage_error
+from daskmux.store.manifest import Manifest, damage_error, label_hashes
 
 
 def open_store(location: Location, *, partial: bool = False, chunks: Any = None) -> xr.Dataset:
@@ -51,6 +51,8 @@ def open_holding(held: Holding, *, allow_missing: bool = False, chunks: Any = No
     # As in a result in memory: NetCDF and others cannot write NumPy's variable-length strings.
     text = [dim for dim, labels in result.coords.items() if labels.dtype.kind == "T"]
     result = result.assign_coords({name: result[name].variable.astype(object) for name in text})
+    if not allow_missing:
+        _check_labels(result, held)
     result = trimmed(result, json.loads(result.attrs.get("daskmux_lengths", "{}")))
     result.attrs = {k: v for k, v in result.attrs.items() if not k.startswith("daskmux_")}
     # The store's chunks and codecs would otherwise bind whatever the user saves from the result.
@@ -71,6 +73,18 @@ def _saved_by_xarray(location: Location) -> Holding:
         raise InputError(f"There is no daskmux store at {location}.")
     entry = Entry(root["attributes"]["job"], stopped="finished")
     return Holding(location, entry, Manifest({}, {}), root)
+
+
+def _check_labels(result: xr.Dataset, held: Holding) -> None:
+    """When xarray adds a variable, it writes that variable's labels over the store's."""
+    for dim in held.manifest.arrays.keys() & result.coords.keys():
+        ((axis, found),) = label_hashes({dim: result[dim].to_numpy()}).items()
+        if held.manifest.labels.get(axis, found) != found:
+            raise JobError(
+                f"The labels of {dim} in {held.location} were changed, as when a variable is added "
+                f"in another order, so they no longer fit the result. Remove the folder {dim} and "
+                "that variable's from the store, and resume the job to mend it."
+            )
 
 
 def _check_present(held: Holding, path: str) -> None:

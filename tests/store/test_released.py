@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import xarray as xr
+import zarr
 
 import daskmux as dm
 from daskmux.analyses.registry import analysis_named
-from daskmux.runtime.runner import execute
+from daskmux.runtime.runner import Target, execute
 from tests.store.folders import contents
 
 ANALYSES = "correlation cut embed entropy exhaustive reduce reshuffle robustness stability"
@@ -118,3 +119,39 @@ def test_an_empty_root_does_not_block_overwrite(old_reduction):
     xr.testing.assert_identical(
         dm.entropy(net, store=old_reduction, overwrite=True), dm.entropy(net)
     )
+
+
+def todays_spec(old):
+    """The job of the call that made an old store."""
+
+    def caught(spec):
+        raise StopIteration(spec)
+
+    keywords = dict(old.parameters)
+    if old.analysis == "robustness":
+        model = dm.GeometricModel(n=120, layers=4, v=0)
+        arguments, keywords = [model], {"sweep": {"g": [0, 1]}, "runs": 6}
+    else:
+        arguments = [dm.Multiplex.from_arrays(old.inputs)]
+    with pytest.raises(StopIteration) as stop:
+        getattr(dm, old.analysis)(*arguments, **keywords, store=Target(caught))
+    return stop.value.value
+
+
+@pytest.mark.parametrize("name", ["embed", "reduce", "robustness", "stability"])
+def test_resume_and_the_same_call_make_one_job(unfinished, monkeypatch, name):
+    plans, job = [], dm.Job(unfinished / name)
+    monkeypatch.setattr("daskmux.jobs.execute", lambda plan, **options: plans.append(plan))
+    job.resume()
+    today = todays_spec(job.spec)
+    assert plans[0].spec.parameters == today.parameters
+    assert plans[0].spec.job_id == today.job_id
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_padding_stays_hidden_after_xarray_has_added_a_variable(format_1, tmp_path):
+    store = shutil.copytree(format_1 / "stability", tmp_path / "stability")
+    zarr.open_array(store / "observed_n_groups")[...] = 2  # This job happened to need no padding.
+    old = dm.open(store).load()
+    old.assign(mine=old.entropy)[["mine"]].to_zarr(store, mode="a")
+    assert dm.open(store).sizes["group_id"] == 2 < xr.open_zarr(store).sizes["group_id"]
