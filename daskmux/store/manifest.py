@@ -119,7 +119,8 @@ def axis_name(dim: str, size: int) -> str:
 
 def label_hashes(coords: Mapping[str, NDArray[Any]]) -> dict[str, str]:
     return {
-        axis_name(dim, len(values)): short_hash(*map(str, values.tolist())) for dim, values in coords.items()
+        axis_name(dim, len(values)): short_hash(*map(str, values.tolist()))
+        for dim, values in coords.items()
     }
 
 
