@@ -42,13 +42,15 @@ def random_layers(n: int, layers: int, edges: int, states: int = 0) -> dm.Multip
     )
 
 
-def share_right(kinds: list, sizes: tuple[int, ...], noise: float, seeds: int) -> tuple[int, int]:
+def share_right(
+    kinds: list, sizes: tuple[int, ...], noise: float, seeds: int, **options: float
+) -> tuple[int, int]:
     right = []
     for kind in kinds:
         for n in sizes:
             for seed in range(seeds):
                 net, truth = battery.draw(kind, n, noise, seed)
-                right.append(np.array_equal(dm.redundancy(net).group, truth))
+                right.append(np.array_equal(dm.redundancy(net, **options).group, truth))
     return sum(right), len(right)
 
 
@@ -67,6 +69,11 @@ def redundancy_battery() -> Iterator[Row]:
             f"groups, {noise:.0%} moved", lambda x=noise: share_right(grouped, sizes, x, 5)
         )
     yield counted_row("no group", lambda: share_right(battery.NO_GROUP, sizes, 0, 20))
+    for what, kinds, seeds in (("25% moved", grouped, 5), ("no group", battery.NO_GROUP, 20)):
+        yield counted_row(
+            f"{what}, threshold 0.4",
+            lambda k=kinds, s=seeds: share_right(k, sizes, 0.25, s, threshold=0.4),
+        )
     for n in (12, 20, 30):
         kinds = [battery.unrelated, battery.shared_hubs, battery.stars]
         for kind in kinds:

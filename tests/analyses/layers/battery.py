@@ -123,6 +123,14 @@ def shared_hubs(random, n, noise):
     return alone(random_layer(random, n, hubs=hubs) for _ in range(10))
 
 
+def giant_hubs(random, n, noise):
+    """A few nodes are joined to each other, and each to a quarter of the rest."""
+    layers, size = np.zeros((10, n, n)), max(n // 20, 4)
+    layers[:, :size] = random.random((10, size, n)) < 0.25
+    layers[:, :size, :size] = 1
+    return alone(np.triu(layers, 1))
+
+
 def dense_core(random, n, noise):
     size = max(n // 6, 12)
     cores = (random_layer(random, n, 0.6 * size, among=size) for _ in range(10))
@@ -185,6 +193,7 @@ NO_GROUP = [
     unrelated,
     shared_nodes,
     shared_hubs,
+    giant_hubs,
     dense_core,
     one_huge_flow,
     stars,

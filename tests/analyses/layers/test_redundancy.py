@@ -21,7 +21,7 @@ def dense_shares(net):
         heaviest = np.sort(x[np.triu(x) > 0])[::-1]
         x = np.minimum(x / heaviest[min(4, (len(heaviest) - 1) // 2)], 1)
         expected = np.outer(x.sum(0), x.sum(0)) * (1 - np.eye(len(x)))
-        residual = x - expected * x.sum() / expected.sum()
+        residual = x - np.minimum(expected * x.sum() / expected.sum(), 1)
         residuals.append(residual.ravel() / np.linalg.norm(residual))
         on_edge = np.abs(residuals[-1][x.ravel() > 0]).max()
         peaks.append(np.sqrt(2) * max(on_edge, 1 / np.linalg.norm(x)))
@@ -47,6 +47,23 @@ def test_against_the_definition():
         assert result.representative[number] == members[others.round(9).argmax()]
         mean = others.mean() / (len(members) - 1) if len(members) > 1 else np.nan
         np.testing.assert_allclose(result.shared[number], mean)
+
+
+def test_against_the_definition_where_hubs_are_expected_to_exceed_an_edge():
+    rng = np.random.default_rng(0)
+    hubs = np.repeat([12.0, 1.0], [5, 35])
+    originals = [battery.random_layer(rng, 40, k, hubs) for k in (3, 6, 12)]
+    layers = [x for one in [*originals, battery.random_layer(rng, 40, 39)] for x in (one, one)]
+    layers = [battery.noisy(rng, layer, 0.1) for layer in layers]
+    net = dm.Multiplex.from_matrices(layers, directed=True)
+    np.testing.assert_allclose(1 - dm.redundancy(net).distance, dense_shares(net), atol=1e-12)
+
+
+def test_trade_with_a_few_large_importers_has_no_group_that_degrees_explain(data):
+    net = dm.read(data / "fao_2015" / "fao_trade_multiplex.edges", directed=True)
+    large = net.select(layers=np.array(net.layers)[np.diff(net.offsets) > 30])
+    rewired = dm.Reshuffled(large, by="edges").sample()
+    assert dm.redundancy(rewired, weighted=False).n_groups == len(large.layers)
 
 
 @pytest.mark.parametrize("kind", battery.KINDS)
