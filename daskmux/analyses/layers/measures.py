@@ -118,7 +118,10 @@ def _edge_table(net: Multiplex, kept: Indices) -> tuple[Any, int]:
 
 
 def _overlaps(table: Any, formula: str) -> Floats:
-    table.data /= table.data.max()
+    # Huge weights are scaled down only as far as their sums need, so that tiny layers stay above 0.
+    limits = np.finfo(np.float64)
+    if table.data.max() > limits.max / (4 * table.nnz):
+        table.data = np.maximum(table.data / (4 * table.nnz), limits.smallest_subnormal)
     shared = pair_sums(table, MINIMUM)
     both = shared.diagonal()[:, None] + shared.diagonal()
     if formula == "jaccard":

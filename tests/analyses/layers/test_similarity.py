@@ -82,6 +82,12 @@ def test_huge_weights_change_nothing(measure):
     xr.testing.assert_allclose(*(dm.similarity(one, measure=measure) for one in (net, huge)))
 
 
+def test_tiny_layers_overlap_beside_a_huge_one():
+    net = graphs.multiplex(*(graphs.path(4) * scale for scale in (1e308, 1e-200, 3e-200)))
+    values = dm.similarity(net, measure="weighted_overlap").similarity
+    np.testing.assert_allclose(values, [[1, 0, 0], [0, 1, 0.5], [0, 0.5, 1]], atol=1e-12)
+
+
 def test_a_correlation_of_equal_values_is_undefined():
     net = graphs.multiplex(graphs.clique(5), graphs.star(5), graphs.path(5))
     result = dm.similarity(net, measure="degree_pearson")
