@@ -5,6 +5,7 @@ import xarray as xr
 
 from daskmux.analyses.reduction.wording import counted, fitting
 from daskmux.analyses.summary import Summary, Table
+from daskmux.errors import InputError
 from daskmux.kernels.layers.structure import DAMPING
 
 N_LISTED, MOST_REPORTED = 10, 5000
@@ -19,6 +20,7 @@ LAYER_COLUMNS = {
     "reciprocity": "reciprocity",
     "path length": "path_length",
 }
+LAYER_VARIABLES = (*LAYER_COLUMNS.values(), "path_sources")
 DIRECTED_COLUMNS = ("sources", "targets", "reciprocity")
 NODE_COLUMNS = ("versatility", "overlap", "activity", "participation")
 TERMS = {
@@ -40,6 +42,7 @@ CITATIONS = [
 
 
 def summarize(result: xr.Dataset) -> Summary:
+    result = _with_both_dims(result)
     labels, edges, activity = (result[name].values for name in ("layer", "n_edges", "activity"))
     columns = {"layer": labels}
     for heading, name in LAYER_COLUMNS.items():
@@ -83,7 +86,18 @@ def summarize(result: xr.Dataset) -> Summary:
 
 
 def tables(result: xr.Dataset) -> list[Table]:
-    return [_nodes(result, MOST_REPORTED)] if result.sizes["node"] > N_LISTED else []
+    return [_nodes(result, MOST_REPORTED)] if result["node"].size > N_LISTED else []
+
+
+def _with_both_dims(result: xr.Dataset) -> xr.Dataset:
+    """A user may have selected a single layer or node, which xarray then keeps as a scalar."""
+    if not (result["layer"].size and result["node"].size):
+        raise InputError("Select at least one layer and one node of the description.")
+    for dim, names in (("layer", LAYER_VARIABLES), ("node", NODE_COLUMNS)):
+        if dim not in result.dims:
+            listed = result[list(names)].expand_dims(dim)
+            result = result.drop_vars([dim, *names]).assign(listed.data_vars)
+    return result
 
 
 def _nodes(result: xr.Dataset, count: int) -> Table:

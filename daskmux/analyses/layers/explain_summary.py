@@ -9,11 +9,13 @@ from daskmux.analyses.reduction import wording
 from daskmux.analyses.reduction.wording import counted, fitting
 from daskmux.analyses.results import parameters_of
 from daskmux.analyses.summary import Summary, Table
+from daskmux.errors import InputError
 
 N_LISTED = 10
 
 
 def summarize(result: xr.Dataset) -> Summary:
+    _check_whole(result)
     parameters, distance = parameters_of(result), float(result["distance"])
     names = {side: fitting(parameters[side], 45) for side in result["side"].values.tolist()}
     facts: dict[str, Any] = {"distance": distance}
@@ -58,9 +60,22 @@ def summarize(result: xr.Dataset) -> Summary:
 
 def tables(result: xr.Dataset) -> list[Table]:
     """Every layer's share of each side."""
+    _check_whole(result)
     first, second = result["member_share"].values
     columns = {"layer": result["layer"].values, "share of first": first, "share of second": second}
     return [Table.of_columns("Layers", columns)]
+
+
+def _check_whole(result: xr.Dataset) -> None:
+    """Shares and rankings would be wrong for a part of the result."""
+    if not (
+        {"side", "node", "edge", "layer"} <= set(result.dims)
+        and result.sizes["side"] == 2
+        and np.allclose(result["contribution"].sum(), result["distance"] ** 2)
+        and np.allclose(result["edge_share"].sum("edge"), 1)
+        and np.allclose(result["member_share"].sum("layer"), 1)
+    ):
+        raise InputError("This explanation was sliced. Give the whole result.")
 
 
 def _largest(shares: xr.DataArray) -> tuple[Any, float]:

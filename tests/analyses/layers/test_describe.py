@@ -83,3 +83,11 @@ def test_an_empty_layer_has_counts_of_0_and_no_ratios():
     assert result[["density", "clustering", "path_length"]].isel(layer=0).to_array().isnull().all()
     np.testing.assert_allclose(result.versatility, 1 / 3)
     assert dm.summarize(result).headline == "2 layers, 3 nodes and 3 edges"
+
+
+@pytest.mark.parametrize("dim", ["layer", "node"])
+def test_one_selected_layer_or_node_is_summarized(dim):
+    result = dm.describe(dm.planted_multiplex(30))
+    assert str(dm.summarize(result.isel({dim: 1}))) == str(dm.summarize(result.isel({dim: [1]})))
+    with pytest.raises(dm.InputError, match="at least one"):
+        dm.summarize(result.isel({dim: slice(0)}))

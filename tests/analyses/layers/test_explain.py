@@ -65,3 +65,10 @@ def test_the_command_shows_a_group_that_is_one_flow(cli, tmp_path):
 def test_refusals(net, sides, cause):
     with pytest.raises(dm.InputError, match=cause):
         dm.explain(net, *sides)
+
+
+@pytest.mark.parametrize("part", [{"side": 0}, {"layer": 0}, {"node": [0, 1]}, {"edge": [0]}])
+def test_a_sliced_explanation_is_not_summarized(part):
+    result = dm.explain(dm.planted_multiplex(30), "A1", "B1")
+    with pytest.raises(dm.InputError, match="was sliced"):
+        dm.summarize(result.isel(part))
