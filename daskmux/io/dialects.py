@@ -50,7 +50,8 @@ def _find_dialect(source: Source, request: Request, headed: bool) -> Dialect | N
     if not header:
         above = lines[: body[0].line - 1]
         header, skip = _commented_header(above, delimiter, width, request) or (header, skip)
-    while skip < len(lines) and _PLAIN_COMMENT.match(lines[skip]) and _has_comments(request):
+    has_comments = request.option("comments", True)
+    while has_comments and skip < len(lines) and _PLAIN_COMMENT.match(lines[skip]):
         skip += 1
     if comments := sum(bool(_PLAIN_COMMENT.match(line)) for line in lines[:skip]):
         request.note(f"Skipped {counted(comments, 'comment line')} atop {source.file_name}.")
@@ -58,10 +59,6 @@ def _find_dialect(source: Source, request: Request, headed: bool) -> Dialect | N
         header = _fitted(header, body, quoted=lines[skip - 1].startswith('"'))
     numeric = bool(body) and all(is_number(row.cells[0]) for row in body)
     return Dialect(delimiter, len(header) or width, skip, header, numeric=numeric)
-
-
-def _has_comments(request: Request) -> bool:
-    return request.option("comments") is not False
 
 
 def _best_split(lines: list[str], source: Source, request: Request) -> tuple[str, list[Row]]:

@@ -1,7 +1,9 @@
 """Tables with one row for each edge, whatever file they come from."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -54,8 +56,19 @@ def table_edges(table: RawTable, request: Request, name: str, order: Order | Non
         nothing = text_column([])
         return Edges(nothing, nothing, nothing, np.ones(0), table.place)
     if table.header and not request.option("columns"):
+        if request.option("layer") != table.header[0]:
+            table = _with_groups_named(table)
         return edges_in(table, find_columns(table, request), request, name)
     return edges_in(table, columns_by_position(table, request, order), request, name)
+
+
+def _with_groups_named(table: RawTable) -> RawTable:
+    """A first column without a name holds row numbers, unless it repeats as a layer does."""
+    cells = table.columns[0][:1000].to_pylist()
+    repeats = sum(cell == above != "" for above, cell in pairwise(cells) if cell is not None)
+    if re.fullmatch(r"(Unnamed: 0)?", table.header[0]) and 2 * repeats >= len(cells):
+        return replace(table, header=["column 1", *table.header[1:]])
+    return table
 
 
 def edges_in(table: RawTable, found: Mapping[str, int], request: Request, name: str) -> Edges:

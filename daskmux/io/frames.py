@@ -18,6 +18,12 @@ def frame_sheet(frame: Any, where: str = "The DataFrame") -> Sheet:
     columns = [_series_column(frame.iloc[:, k]) for k in range(frame.shape[1])]
     named = any(isinstance(name, str) for name in frame.columns)
     header = [str(name) for name in frame.columns] if named else []
+    # An index without a name may hold the layers, as pandas.concat makes it of a dict's keys.
+    keys = frame.index.get_level_values(0)
+    has_groups = frame.index.nlevels > 1 or (keys.inferred_type == "string" and not keys.is_unique)
+    if header and keys.name is None and has_groups:
+        columns.append(_series_column(keys.to_series()))
+        header.append("level_0")
     return Sheet.of(RawTable(where, header, columns, range(len(frame))).without_blank_rows())
 
 

@@ -89,9 +89,8 @@ class Sheet(NamedTuple):
     @staticmethod
     def of(table: RawTable) -> "Sheet":
         def batches(keep: Sequence[int] | None) -> list[RawTable]:
-            return [
-                table if keep is None else replace(table, columns=[table.columns[k] for k in keep])
-            ]
+            kept = table.columns if keep is None else [table.columns[k] for k in keep]
+            return [replace(table, columns=kept)]
 
         return Sheet(table.where, table.header, batches)
 
@@ -162,18 +161,14 @@ def is_text(column: Column) -> bool:
 
 
 def is_empty(column: Column) -> NDArray[np.bool_]:
-    if column.null_count:
-        return flags(
-            pc.fill_null(pc.equal(column, ""), True) if is_text(column) else column.is_null()
-        )
-    if not is_text(column):
-        return np.zeros(len(column), bool)
-    return flags(np.asarray(pc.binary_length(column)) == 0)
+    if is_text(column):
+        return flags(np.asarray(pc.fill_null(pc.binary_length(column), 0)) == 0)
+    return flags(column.is_null()) if column.null_count else np.zeros(len(column), bool)
 
 
 def require_cells(table: RawTable, position: int, role: str) -> Column:
     column = table.columns[position]
-    if (column.null_count or is_text(column)) and (empty := is_empty(column)).any():
+    if (empty := is_empty(column)).any():
         raise InputError(f"{table.place(int(empty.argmax()))}: the {role} is missing.")
     return column
 

@@ -192,8 +192,8 @@ def _count_changed_entries(matrices: Any, request: Request) -> None:
     negative = missing = 0
     for part in parts.values() if isinstance(parts, Mapping) else parts:
         entries = part.tocsr().data if hasattr(part, "tocsr") else np.asarray(np.ma.filled(part, 0))
-        negative += np.count_nonzero(entries < 0)
-        missing += np.count_nonzero(np.isnan(entries))
+        negative += int(np.count_nonzero(entries < 0))
+        missing += int(np.count_nonzero(np.isnan(entries)))
     if negative and request.option("negative") == "drop":
         request.note(f"Dropped {counted(negative, 'negative weight')}.")
         request.drop(negative, "negative entries")

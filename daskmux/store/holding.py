@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from daskmux.errors import InputError, JobError
-from daskmux.store.arrays import METADATA, Document, StoredArray, has_checksums, is_own_array
+from daskmux.store.arrays import METADATA, Document, has_checksums, is_own_array
 from daskmux.store.location import Location
 from daskmux.store.log import Entry, last_entry
 from daskmux.store.manifest import FORMAT, GROUPS, MANIFESTS, Manifest
@@ -137,7 +137,7 @@ def _holding_without_manifest(location: Location, entry: Entry, root: Document) 
     documents = {
         path: node
         for path, node in nodes.items()
-        if is_own_array(node) or (has_checksums(node) and StoredArray(path, node).dims == [path])
+        if is_own_array(node) or (has_checksums(node) and node.get("dimension_names") == [path])
     }
     if entry.manifest:
         return Holding(location, replace(entry, stopped=None), Manifest(attrs, documents), root)

@@ -129,3 +129,17 @@ def test_the_history_counts_entries_dropped_from_matrices(kind):
     matrix = kind([[0, -1, np.nan], [-2, 0, 1], [1, 1, 0]])
     net = dm.read({"a": matrix, "b": matrix}, negative="drop", missing="drop")
     assert net.history[0]["dropped"] == {"negative entries": 4, "entries without a weight": 2}
+
+
+@pytest.mark.parametrize("keys", [("bus", "tram"), (2019, 2020)])
+def test_the_keys_of_concatenated_frames_are_not_dropped(tmp_path, keys):
+    frame = pd.concat(dict.fromkeys(keys, PAIRS))
+    frame.to_csv(path := tmp_path / "a.csv")
+    inputs = [(frame, "level_0"), (path, "column 1"), (pd.read_csv(path), "column 1")]
+    if isinstance(keys[0], str):
+        inputs.append((frame.droplevel(1), "level_0"))
+    for data, name in inputs:
+        with pytest.raises(dm.InputError, match=name):
+            dm.read(data)
+        assert dm.read(data, layer=name).layers == keys
+    assert dm.read(pd.concat([PAIRS, PAIRS])).weight.tolist() == [2, 2]
