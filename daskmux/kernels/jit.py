@@ -51,7 +51,9 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
+    )
     # Numba names its cache files after the function.
     name = function.__qualname__
     function.__qualname__ = f"{name}-{_cache_tag(Path(function.__code__.co_filename).parent)}"

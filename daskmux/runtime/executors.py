@@ -69,7 +69,7 @@ def run_on_threads(
     processes = Processes(count, common, seconds) if plan.spec.functions and count > 1 else None
     graph = build(replace(common, sink=sink, stopping=stopping, processes=processes), pending, sink)
     keys: Any = [graph.last]
-    pool = ThreadPoolExecutor(count)
+    pool = ThreadPoolExecutor(count, "daskmux-task")
     try:
         callbacks = [(None, None, None, after_task, None)]
         dask.threaded.get(graph.nodes, keys, pool=pool, callbacks=callbacks)

@@ -5,7 +5,7 @@ Where networks differ in a dimension, the batch has all their labels, and a vari
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -76,11 +76,12 @@ class Alignment:
         return np.array(labels if dim in self._unsorted else sorted(labels))
 
     def batch_variables(self, dim: str, chunk: int) -> dict[str, Variable]:
-        """The variables with `dim` in front, and the positions in each dimension that differs."""
+        """The variables with `dim` in front, and the positions along it and where networks differ."""
         meaning = "position in the network's own result, or -1 if it is not there"
         positions = {
             position_name(own): Variable((own,), "i8", meaning) for own in sorted(self.differing)
         }
+        positions[position_name(dim)] = Variable((), "i8", "position of the network in the batch")
         return {
             name: replace(variable, dims=(dim, *variable.dims), chunks={dim: chunk})
             for name, variable in (self.variables | positions).items()
@@ -118,26 +119,22 @@ def place(
             into[name][row, *cells] = arrays[name]
 
 
-def facts_of(plan: Plan, row: int) -> dict[str, Any]:
+def facts_of(plan: Plan) -> dict[str, Any]:
     """What `member_of` needs of a network's plan, beside its values."""
     attrs = {name: value for name, value in job_attrs(plan).items() if name not in _OF_THE_BATCH}
     shown = [name for name, variable in plan.variables.items() if not variable.internal]
     return attrs | {
-        "_row": row,
         "_variables": shown,
         "_coords": list(plan.coords),
         "_lengths": dict(plan.lengths),
     }
 
 
-def batch_attrs(facts: Mapping[Any, Mapping[str, Any]]) -> dict[str, str]:
-    """The facts that all networks share, and each network's own by its label."""
-    first, *others = facts.values()
+def batch_attrs(facts: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+    """The facts that all networks share, and each network's own."""
+    first, *others = facts
     common = {k: v for k, v in first.items() if all(other.get(k) == v for other in others)}
-    each = {
-        str(label): {name: value for name, value in own.items() if name not in common}
-        for label, own in facts.items()
-    }
+    each = [{name: value for name, value in own.items() if name not in common} for own in facts]
     return {"common_attrs": json.dumps(common), "own_attrs": json.dumps(each)}
 
 
@@ -155,9 +152,11 @@ def member_of(selected: xr.Dataset) -> xr.Dataset:
             f"This batch has lost its dimension {dim}, so it is no network's result. "
             f"Select one network with sel({dim}=...)."
         )
-    label = selected[dim].item()
+    if position_name(dim) not in selected:
+        raise InputError(f"One network of a batch needs its variable {position_name(dim)}.")
+    row = int(selected[position_name(dim)])  # The user may have given the networks other labels.
     attrs = json.loads(selected.attrs["common_attrs"])
-    attrs |= json.loads(selected.attrs["own_attrs"])[str(label)]
+    attrs |= json.loads(selected.attrs["own_attrs"])[row]
     names, coordinates, lengths = (attrs.pop(key) for key in ("_variables", "_coords", "_lengths"))
     cells = {}
     for own in map(str, selected.dims):
@@ -167,7 +166,6 @@ def member_of(selected: xr.Dataset) -> xr.Dataset:
     member = selected.isel(cells).drop_vars(selected.data_vars.keys() - names).drop_vars(dim)
     member = member.drop_vars(selected.indexes.keys() - coordinates)
     member = member.isel({own: slice(int(member[name])) for own, name in lengths.items()})
-    row = attrs.pop("_row")
     if history := json.loads(selected.attrs["history"])[row]:  # A batch has one for each network.
         attrs["history"] = json.dumps(history)
     member.attrs = attrs | {"versions": selected.attrs["versions"]}

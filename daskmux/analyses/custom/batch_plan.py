@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from daskmux.analyses.custom.alignment import Alignment, batch_attrs, facts_of, place
+from daskmux.analyses.custom.alignment import Alignment, batch_attrs, facts_of, place, position_name
 from daskmux.analyses.custom.members import member_plan
 from daskmux.analyses.functions import naming_point
 from daskmux.errors import InputError
@@ -44,11 +44,12 @@ class _Shared:
             self.latest = {row: found}
         return found
 
-    def blank_rows(self, count: int) -> Arrays:
-        return {
-            name: np.full((count, *shape), variable.fill, variable.dtype)
+    def blank_rows(self, rows: range) -> Arrays:
+        arrays = {
+            name: np.full((len(rows), *shape), variable.fill, variable.dtype)
             for name, (shape, variable) in self.blank.items()
         }
+        return arrays | {position_name(self.spec.parameters["dim"]): np.array(rows)}
 
 
 def plan(spec: Spec) -> Plan:
@@ -56,12 +57,12 @@ def plan(spec: Spec) -> Plan:
     shared = _Shared(replace(spec, inputs={"labels": labels}, history=()), {}, {})
     parts = [slice(*ends) for ends in pairwise(starts.tolist())]
 
-    alignment, facts, costs, slow = Alignment(), {}, [], {}
-    for row, label in enumerate(labels.tolist()):
+    alignment, facts, costs, slow = Alignment(), [], [], {}
+    for row in range(len(labels)):
         with naming_point(_point(spec, row)):
             member = member_plan(spec, spec.inputs["networks"][parts[row]])
             alignment.add(member)
-        facts[label] = facts_of(member, row)
+        facts.append(facts_of(member))
         costs.append(_whole_cost(member))
         if costs[-1].seconds > SLOW_NETWORK_SECONDS:
             slow[row] = _renamed(member, row, parts[row])
@@ -93,7 +94,7 @@ def plan(spec: Spec) -> Plan:
     for row, own in slow.items():
         dims |= own.dims
         variables |= own.variables
-        reads = tuple(_prefix(row) + name for name in facts[labels[row]]["_variables"])
+        reads = tuple(_prefix(row) + name for name in facts[row]["_variables"])
         last = Task({dim: range(row, row + 1)}, args=(row, parts[row]), memory=2 * row_bytes)
         stages += [*own.stages, Stage("gather", _gather_slow, shown, reads, [last])]
     remedy = member.memory_remedy
@@ -122,7 +123,7 @@ def _point(spec: Spec, row: int) -> str:
 def _run_quick(shared: _Shared, region: Region, inputs: Arrays, starts: Indices) -> Arrays:
     rows = region[shared.spec.parameters["dim"]]
     packed = inputs["networks"][starts[0] : starts[-1]]
-    arrays = shared.blank_rows(len(rows))
+    arrays = shared.blank_rows(rows)
     for index, own in enumerate(np.split(packed, starts[1:-1] - starts[0])):
         with naming_point(_point(shared.spec, rows[index])):
             member = member_plan(shared.spec, own)
@@ -194,6 +195,6 @@ def _run_slow(
 
 
 def _gather_slow(shared: _Shared, region: Region, inputs: Arrays, row: int, part: slice) -> Arrays:
-    arrays = shared.blank_rows(1)
+    arrays = shared.blank_rows(range(row, row + 1))
     place(shared.slow_plan(row, part, inputs), _own_names(inputs, row), shared.places, arrays, 0)
     return arrays

@@ -17,11 +17,14 @@ def summarize(result: xr.Dataset) -> Summary:
     labels = result[dim].values
     first = analysis_named(of).summarize(member_of(result.isel({dim: 0})))
     numbers = {
-        str(name): one.values for name, one in result.data_vars.items() if one.dims == (dim,)
+        str(name): one.values
+        for name, one in result.data_vars.items()
+        if one.dims == (dim,) and name != position_name(dim)
     }
     shown = dict(list(numbers.items())[:MOST_COLUMNS])
     findings = [_spread(name, values) for name, values in shown.items() if _known(values).size]
-    if differing := [str(own) for own in result.coords if position_name(str(own)) in result]:
+    own_dims = [str(own) for own in result.coords if own != dim]
+    if differing := [own for own in own_dims if position_name(own) in result]:
         findings.append(
             f"The networks differ along {', '.join(differing)}. What a network lacks is NaN, or -1 "
             "for whole numbers."
@@ -34,6 +37,7 @@ def summarize(result: xr.Dataset) -> Summary:
         values={"of": of, "dim": dim, "labels": labels, **numbers},
         method="Each network was analysed on its own, as this describes for the first. "
         + first.method,
+        terms=first.terms,
         citations=first.citations,
     )
 

@@ -63,7 +63,11 @@ def as_network(given: Any, options: Mapping[str, Any]) -> Any:
 def _contents(path: str | os.PathLike[str]) -> Any:
     if os.fspath(path).endswith(".npy"):
         try:
-            return np.load(path, mmap_mode="r")
+            array = np.load(path, mmap_mode="r")
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot read {os.fspath(path)} as an array: {error}") from error
+        if array.ndim != 4:
+            return array
+        # A mapping keeps the pages that were read, so each network gets a mapping of its own.
+        return (np.load(path, mmap_mode="r")[row] for row in range(len(array)))
     return network_paths(path)

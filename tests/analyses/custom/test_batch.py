@@ -97,6 +97,13 @@ def test_the_summary_has_a_row_for_each_network():
     assert "differ along layer" in repr(summary)
 
 
+def test_networks_may_be_reordered_and_relabelled():
+    result = dm.batch(dm.entropy, UNLIKE).isel(network=[2, 0]).assign_coords(network=["all", "x"])
+    assert_members_are_as_alone(
+        result, dm.entropy, {"all": UNLIKE["one empty"], "x": UNLIKE["all"]}
+    )
+
+
 @pytest.mark.parametrize(
     ("arguments", "options", "message"),
     [

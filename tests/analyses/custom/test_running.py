@@ -107,6 +107,31 @@ def test_an_error_names_its_point_and_loses_nothing(pilot_says, tmp_path, cli):
     assert run().value_mean.values.tolist() == [3, 4, 5]
 
 
+@pytest.mark.parametrize("in_batch", [False, True])
+def test_an_attack_that_is_a_function_is_checked_too(tmp_path, in_batch):
+    def from_file(net, rng):
+        return json.loads((tmp_path / "order").read_text())
+
+    def run():
+        star = dm.Multiplex.from_edges(
+            [0] * 5, [0] * 5, range(1, 6), nodes=6, layers=1, directed=False
+        )
+        options = {"attack": from_file, "runs": 2, "store": tmp_path / "store"}
+        return (
+            dm.batch(dm.robustness, [star], **options)
+            if in_batch
+            else dm.robustness(star, **options)
+        )
+
+    (tmp_path / "order").write_text("[0, 1, 2, 3, 4, 5]")
+    xr.testing.assert_identical(run(), run())
+    with pytest.raises(dm.InputError, match="repeat the call"):
+        dm.Job(tmp_path / "store").resume()
+    (tmp_path / "order").write_text("[5, 4, 3, 2, 1, 0]")
+    with pytest.raises(dm.InputError, match="from_file no longer gives"):
+        run()
+
+
 def test_a_store_holds_no_code(tmp_path):
     def measure(net):
         return len("a secret in the code")
