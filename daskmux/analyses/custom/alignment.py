@@ -76,7 +76,7 @@ class Alignment:
         return np.array(labels if dim in self._unsorted else sorted(labels))
 
     def batch_variables(self, dim: str, chunk: int) -> dict[str, Variable]:
-        """The variables with `dim` in front, and the positions along it and where networks differ."""
+        """The variables with `dim` in front, and positions along it and where networks differ."""
         meaning = "position in the network's own result, or -1 if it is not there"
         positions = {
             position_name(own): Variable((own,), "i8", meaning) for own in sorted(self.differing)

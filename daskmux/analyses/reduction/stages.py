@@ -107,7 +107,7 @@ class TreePlanner:
         batches = self.batches
         stages, terms = [batches["entropy"].stage(choose_layers)], ["layer_terms"]
         if "pair_entropy" in batches:
-            stages.append(batches["pair_entropy"].stage(_choose_pairs))
+            stages.append(batches["pair_entropy"].stage(choose_pairs))
             terms.append("pair_terms")
         growing: dict[str, Any] = {}
         if self.spec.parameters["linkage"] == "recompute":
@@ -138,7 +138,7 @@ def pipeline_values(
     return Reduction.of(source, **inputs, **entropies).pick(names)
 
 
-def _choose_pairs(layers: Layers, positions: Indices, inputs: Arrays) -> tuple[Any, Mixtures]:
+def choose_pairs(layers: Layers, positions: Indices, inputs: Arrays) -> tuple[Any, Mixtures]:
     first, second = pairs.pairs_at(layers.n_layers, positions)
     wanted = np.isnan(pairs.known_distances(layers, first, second))
     return wanted, even_pairs(first[wanted], second[wanted])

@@ -1,6 +1,6 @@
 """How far a reduction can be trusted: its groups under resampling, and its tree against chance."""
 
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 import xarray as xr
@@ -8,9 +8,8 @@ import xarray as xr
 from daskmux.analyses.calls import NETWORK, Call
 from daskmux.analyses.docstrings import with_run_options
 from daskmux.analyses.layers import THRESHOLD
-from daskmux.analyses.layers.measures import checked_measure, measure_cost
+from daskmux.analyses.layers.measures import checked_measure
 from daskmux.analyses.reduction import LINKAGE, WEIGHTED
-from daskmux.analyses.reduction.batches import SHORTEST_BATCH_SECONDS
 from daskmux.analyses.reduction.cut_rules import (
     SCORES,
     check_cut,
@@ -30,16 +29,16 @@ from daskmux.analyses.reduction.variables import PAIR, VARIABLES
 from daskmux.analyses.results import parameters_of
 from daskmux.analyses.stability import NULL_RUNS, RESAMPLE, RESAMPLES, SEED, STABILITY, stages
 from daskmux.analyses.stability.chance import LEVEL, chance_part
-from daskmux.analyses.stability.samples import null_of, resampling_parameters
+from daskmux.analyses.stability.samples import null_of, resample_of, resampling_parameters
 from daskmux.analyses.stability.summary import summarize as summarize
+from daskmux.analyses.stability.tasks import Runs
 from daskmux.errors import InputError, one_of, whole_number
-from daskmux.kernels.entropy.layers import Layers
-from daskmux.kernels.entropy.reduction import reduction_cost
 from daskmux.network import Multiplex
 from daskmux.runtime.plan import RUN, RUNS, Plan, Spec, Stage, Task, Variable, spans
 from daskmux.runtime.runner import RunOptions, execute
 
 MOST_RUNS = 100_000
+RUNS_PER_CHUNK = 50
 LEAST_NULL_RUNS = round(1 / LEVEL) - 1
 
 OBSERVED = {"group": VARIABLES["group"], "observed_n_groups": VARIABLES["n_groups"]}
@@ -168,22 +167,38 @@ def plan(spec: Spec) -> Plan:
 
 
 def _resamples(shared: ReductionInput) -> PlanPart:
+    """A run stores its cut and its tree in one object, and a later stage gathers them."""
     n_layers, n_runs = shared.layers.n_layers, shared.parameters[RUNS]
-    chunks, tasks = _run_tasks(shared, shared.layers, RUN, n_runs)
-    held = "whether a resample's tree has this branch"
+    tree = Variable(
+        (RUN, "layer", "cut_and_merge"), "i4", "a resample's cut and tree", internal=True
+    )
+    runs = Runs("resamples", RUN, resample_of, stages.cut_and_tree)
+    reducing = runs.part(shared, shared.layers, n_runs, tree)
+
+    chunks, held = {RUN: RUNS_PER_CHUNK}, "whether a resample's tree has this branch"
     each = {
         "n_groups": Variable((RUN,), "i8", "number of groups in a resample", "", chunks),
         "run_group": Variable((RUN, "layer"), "i4", "group of the layer in a resample", "", chunks),
         "held": Variable((RUN, "merge"), "i1", held, "", chunks, internal=True),
     }
-    counting = [Task(seconds=0.002 + 2e-9 * n_runs * n_layers**2, memory=24 * n_layers**2)]
+    comparing = [
+        Task({RUN: at}, {RUN: at}, seconds=0.002 + 1e-6 * len(at) * n_layers)
+        for at in spans(n_runs, RUNS_PER_CHUNK)
+    ]
+    counting = [Task(seconds=0.002 + 3e-10 * n_runs * n_layers**2, memory=24 * n_layers**2)]
     counted_from = ("linkage", "group", "held", "run_group")
     return PlanPart(
-        {RUN: np.arange(n_runs), "group_id": np.arange(n_layers)},
-        OBSERVED | each | COUNTED,
+        {
+            RUN: np.arange(n_runs),
+            "group_id": np.arange(n_layers),
+            "cut_and_merge": 3,
+            **reducing.dims,
+        },
+        {**OBSERVED, **reducing.variables, **each, **COUNTED},
         [
             Stage("groups", stages.observed_cut, tuple(OBSERVED), ("linkage", *SCORES)),
-            Stage("resamples", stages.reduce_resamples, tuple(each), ("linkage",), tasks),
+            *reducing.stages,
+            Stage("branches", stages.compare_trees, tuple(each), ("linkage", runs.name), comparing),
             Stage("support", stages.count_support, tuple(COUNTED), counted_from, counting),
         ],
     )
@@ -191,34 +206,17 @@ def _resamples(shared: ReductionInput) -> PlanPart:
 
 def _null_silhouettes(shared: ReductionInput) -> PlanPart:
     n_runs, name = shared.parameters["null_runs"], "null_silhouette"
-    # Shuffled layers share fewer nodes and edges, which makes their pairs cost more.
-    chunks, tasks = _run_tasks(shared, null_of(shared, 0)["layers"], "null_run", n_runs)
     meaning = "mean silhouette with each layer's nodes shuffled"
+    runs = Runs(name, "null_run", null_of, stages.silhouettes)
+    # Shuffled layers share fewer nodes and edges, which makes their pairs cost more.
+    like = null_of(shared, 0)["layers"]
+    reducing = runs.part(shared, like, n_runs, Variable(("null_run", "step"), "f8", meaning))
+    rank = Variable((), "f8", "p-value of the best silhouette among those")
     return PlanPart(
-        {"null_run": n_runs},
-        {
-            name: Variable(("null_run", "step"), "f8", meaning, chunks=chunks),
-            "silhouette_p": Variable((), "f8", "p-value of the best silhouette among those"),
-        },
+        {"null_run": n_runs, **reducing.dims},
+        {**reducing.variables, "silhouette_p": rank},
         [
-            Stage("shuffles", stages.null_silhouettes, (name,), tasks=tasks),
+            *reducing.stages,
             Stage("silhouette", stages.rank_silhouette, ("silhouette_p",), ("silhouette", name)),
         ],
     )
-
-
-def _run_tasks(shared: ReductionInput, like: Layers, dim: str, n_runs: int) -> tuple[Any, Any]:
-    """The chunks and the tasks for reducing `n_runs` networks that cost as much as `like`."""
-    cost, n_edges = reduction_cost(like), len(shared.network.weight)
-    seconds = cost.seconds
-    if shared.parameters.get("distance"):
-        seconds = cost.layers + cost.merges if shared.parameters["by"] == "q" else 0
-        seconds += measure_cost(n_edges, like.n_layers)["seconds"]
-    seconds += 0.002 + 1e-7 * n_edges + 2e-7 * like.n_layers**2
-    memory = cost.aggregate.memory + 150 * n_edges + 64 * like.n_layers**2
-    length = int(np.clip(SHORTEST_BATCH_SECONDS / seconds, 1, 25))
-    tasks = [
-        Task({dim: runs}, seconds=seconds * len(runs), memory=memory)
-        for runs in spans(n_runs, length)
-    ]
-    return {dim: length}, tasks

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from daskmux.analyses.reduction.pipeline import Reduction, ReductionInput
 from daskmux.analyses.stability.chance import rank_p
-from daskmux.analyses.stability.samples import null_of, resample_of
 from daskmux.errors import InputError
 from daskmux.kernels import trees
 from daskmux.kernels.arrays import Floats, Indices
-from daskmux.runtime.plan import RUN, Arrays, Region
+from daskmux.runtime.plan import Arrays, Region
 
 
 def observed_cut(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
@@ -20,17 +19,23 @@ def observed_cut(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapp
     return {"group": observed["group"], "observed_n_groups": observed["n_groups"]}
 
 
-def reduce_resamples(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
-    n_layers = shared.layers.n_layers
-    branches = _branch_masks(inputs["linkage"], np.arange(n_layers))
-    group = np.full((len(region[RUN]), n_layers), -1)
-    held = np.full((len(region[RUN]), n_layers - 1), -1)
-    for row, run in enumerate(region[RUN]):
-        sample = resample_of(shared, run)
-        if _can_be_cut(sample):
-            present = np.searchsorted(shared.layers.kept, sample["layers"].kept)
-            group[row, present] = sample["group"]
-            held[row] = _held(branches, _branch_masks(sample["linkage"], present))
+def cut_and_tree(shared: ReductionInput, sample: Reduction) -> Indices:
+    """Each layer's group, beside the two children of each merge. What the sample lacks is -1."""
+    row = np.full((shared.layers.n_layers, 3), -1)
+    if _can_be_cut(sample):
+        present = np.searchsorted(shared.layers.kept, sample["layers"].kept)
+        row[present, 0] = sample["group"]
+        row[: len(present) - 1, 1:] = sample["linkage"][:, :2]
+    return row
+
+
+def compare_trees(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
+    group, children = inputs["resamples"][..., 0], inputs["resamples"][..., 1:]
+    branches = _branch_masks(inputs["linkage"], np.arange(shared.layers.n_layers))
+    held = np.full((len(group), len(branches)), -1)
+    for row in range(len(group)):
+        if len(present := np.flatnonzero(group[row] >= 0)):
+            held[row] = _held(branches, _branch_masks(children[row, : len(present) - 1], present))
     last = group.max(axis=1)
     return {"run_group": group, "n_groups": np.where(last < 0, -1, last + 1), "held": held}
 
@@ -47,8 +52,8 @@ def count_support(shared: ReductionInput, region: Region, inputs: Arrays) -> Map
     return {"support": support, "branch_support": of_branch, "together": together}
 
 
-def null_silhouettes(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
-    return {"null_silhouette": [null_of(shared, run)["silhouette"] for run in region["null_run"]]}
+def silhouettes(shared: ReductionInput, sample: Reduction) -> Any:
+    return sample["silhouette"]
 
 
 def rank_silhouette(shared: ReductionInput, region: Region, inputs: Arrays) -> Mapping[str, Any]:
@@ -66,7 +71,7 @@ def _can_be_cut(sample: Reduction) -> bool:
         return False
 
 
-def _branch_masks(tree: Floats, positions: Indices) -> list[int]:
+def _branch_masks(tree: NDArray[Any], positions: Indices) -> list[int]:
     """The layers of each merge as the bits of an integer. The leaves are at `positions`."""
     masks = [1 << position for position in positions.tolist()]
     for left, right in tree[:, :2].astype(int).tolist():
@@ -81,12 +86,12 @@ def _held(observed: list[int], resampled: list[int]) -> list[int]:
 
 
 def _together(run_group: NDArray[Any]) -> Floats:
-    same, both = np.zeros((2, run_group.shape[1], run_group.shape[1]), np.int32)
-    for group in run_group:
-        present = np.outer(group >= 0, group >= 0)
-        both += present
-        same += present & (group[:, None] == group)
-    return _share(same, both)
+    present = (run_group >= 0).astype(np.float32)  # It counts exactly up to 16 million runs.
+    same = [
+        (run_group == np.where(own < 0, -2, own)[:, None]).sum(axis=0, dtype=np.int32)
+        for own in run_group.T
+    ]
+    return _share(np.array(same), (present.T @ present).astype(np.int32))
 
 
 def _share(count: NDArray[Any], total: NDArray[Any]) -> Floats:

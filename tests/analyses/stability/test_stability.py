@@ -8,7 +8,7 @@ from scipy.cluster import hierarchy
 from sklearn.metrics import silhouette_score
 
 import daskmux as dm
-from daskmux.analyses.stability import samples
+from daskmux.analyses.stability import samples, tasks
 from tests.analyses.layers import battery
 from tests.analyses.reduction import networks
 
@@ -211,6 +211,17 @@ def test_more_runs_extend_a_store(fragile, tmp_path, monkeypatch):
     monkeypatch.setattr(samples, "resample", recording)
     xr.testing.assert_identical(dm.stability(fragile, runs=40, store=tmp_path / "s"), fresh)
     assert sorted(drawn) == list(range(7, 40))
+
+
+@pytest.mark.parametrize("options", [{}, {"keep": 0.02}, {"linkage": "recompute"}])
+def test_runs_that_are_split_give_the_same_bits(fragile, tmp_path, monkeypatch, options):
+    whole = dm.stability(fragile, runs=8, **options)
+    monkeypatch.setattr(tasks, "PIECE_SECONDS", 1e-9)
+    monkeypatch.setattr(tasks, "MOST_PARTS", 3)
+    monkeypatch.setattr(tasks, "MOST_SPLIT_RUNS", 5)
+    dm.stability(fragile, runs=3, store=tmp_path, **options)
+    xr.testing.assert_identical(dm.stability(fragile, runs=8, store=tmp_path, **options), whole)
+    assert len(list((tmp_path / "work/resamples_pairs/c").glob("*/*/0"))) == 5 * 3
 
 
 def test_the_seed_decides_the_resamples(fragile):
