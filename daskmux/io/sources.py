@@ -146,7 +146,7 @@ class Source:
             return bool(re.match(pattern, stream.read(1000), re.DOTALL))
 
     def unzipped(self) -> "Source":
-        """This zip archive as a folder."""
+        """The zip archive as a folder."""
         stream = self.resources.enter_context(self._raw(limits.STREAMED_BYTES))
         with parsing(self, "a zip archive"):
             fs = fsspec.filesystem("zip", fo=stream, skip_instance_cache=True)

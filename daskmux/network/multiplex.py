@@ -596,6 +596,7 @@ class Multiplex:
 
 
 def checked_network(net: object) -> Multiplex:
+    """`net` itself, or an error if it is no network."""
     if not isinstance(net, Multiplex):
         raise InputError(f"Expected a Multiplex, such as dm.read gives; got {type(net).__name__}.")
     return net

@@ -30,8 +30,11 @@ class Step:
 
     @property
     def urgency(self) -> float:
-        """From 0 to 1. Short tasks go last, to fill the gaps at a job's end, and tasks that use
-        earlier results go first, so that those need not be kept."""
+        """From 0 to 1.
+
+        Short tasks go last, to fill the gaps at a job's end. Tasks that use earlier results go
+        first, so that those need not be kept.
+        """
         return (bool(self.read) + self.task.seconds / (1 + self.task.seconds)) / 2
 
 

@@ -37,7 +37,7 @@ spec:
             defaultMode: 288  # 0440: daskmux refuses a key that everyone can read
       containers:
         - name: scheduler
-          image: registry.example.org/daskmux:0.1.0
+          image: registry.example.org/daskmux:0.2.0
           args: [serve, /connection/cluster.json, --reuse, --workers, "0",
                  --host, 0.0.0.0, --port, "8786"]
           ports:
@@ -77,7 +77,7 @@ spec:
             defaultMode: 288
       containers:
         - name: worker
-          image: registry.example.org/daskmux:0.1.0
+          image: registry.example.org/daskmux:0.2.0
           args: [worker, /connection/cluster.json]
           envFrom:
             - secretRef:

@@ -6,10 +6,6 @@ from daskmux.analyses.reduction import N_GROUPS
 RESAMPLES = Parameter("runs", 1000, "Resamples of the subjects; more extend a store.")
 PERMUTATIONS = Parameter("runs", 9999, "Permutations of the subjects; more extend a store.")
 SEED = Parameter("seed", 0, "Seed of the random draws.")
-CITATION = (
-    "De Domenico, M., Sasai, S. and Arenas, A. (2016). Mapping multiplex hubs in human functional "
-    "brain networks. Frontiers in Neuroscience 10, 326."
-)
 
 CONSENSUS = Analysis(
     name="consensus",

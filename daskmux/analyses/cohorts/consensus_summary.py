@@ -5,7 +5,7 @@ from typing import Any
 
 import xarray as xr
 
-from daskmux.analyses.cohorts import CITATION
+from daskmux.analyses import citations
 from daskmux.analyses.reduction import summary as reduction
 from daskmux.analyses.results import parameters_of
 from daskmux.analyses.summary import Summary, Table
@@ -61,7 +61,7 @@ def summarize(result: xr.Dataset) -> Summary:
         tables=[*plain.tables, Table("Branches", columns, rows)] if rows else plain.tables,
         values={**plain.values, **facts},
         method=f"{plain.method} {method}",
-        citations=[CITATION, *plain.citations],
+        citations=[citations.BRAIN_BANDS, *plain.citations],
         terms={**plain.terms, "support": SUPPORT},
         input=f"A cohort of {n_subjects:,} subjects, each with {n_layers:,} layers.",
     )

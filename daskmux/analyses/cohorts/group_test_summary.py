@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from daskmux.analyses.cohorts import CITATION
+from daskmux.analyses import citations
 from daskmux.analyses.reduction import wording
 from daskmux.analyses.results import parameters_of
 from daskmux.analyses.summary import Summary, Table
@@ -16,10 +16,6 @@ from daskmux.network.labels import counted
 
 LEVEL = 0.05
 N_CLOSEST = 3
-PERMUTATION_CITATION = (
-    "Nichols, T. E. and Holmes, A. P. (2002). Nonparametric permutation tests for functional "
-    "neuroimaging: a primer with examples. Human Brain Mapping 15, 1."
-)
 TERMS = {
     "distance": wording.TERMS["distance"],
     "difference": "The mean distance in the second group of subjects minus that in the first.",
@@ -60,7 +56,7 @@ def summarize(result: xr.Dataset) -> Summary:
             "least_p_value": pairs.rows[0][-1],
         },
         method=_method(result),
-        citations=[CITATION, PERMUTATION_CITATION],
+        citations=[citations.BRAIN_BANDS, citations.PERMUTATION_TEST],
         terms=TERMS,
         input=f"{sizes[0]:,} subjects in {names[0]} and {sizes[1]:,} in {names[1]}, each with "
         f"{result.sizes['layer']:,} layers.",

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from daskmux.analyses import citations
 from daskmux.analyses.reduction import wording
 from daskmux.analyses.reduction.wording import counted
 from daskmux.analyses.summary import Summary, Table
@@ -21,7 +22,7 @@ def summarize(result: xr.Dataset) -> Summary:
         tables=_tables(result, facts),
         values=facts,
         method=_method(result),
-        citations=[wording.CITATION],
+        citations=[citations.REDUCIBILITY],
         terms={name: wording.TERMS[name] for name in ("q", "entropy")}
         | {"greedy cut": "The cut of the tree of layers with the largest q, which `reduce` takes."},
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from daskmux.analyses.geometry import citations
+from daskmux.analyses import citations
 from daskmux.analyses.geometry.layer import IN
 from daskmux.analyses.geometry.verdict import doubts, layers_named, values_by_layer
 from daskmux.analyses.results import parameters_of
@@ -50,7 +50,7 @@ def summarize(result: xr.Dataset) -> Summary:
         "have both coordinates, and divided by a variable's information about itself. The "
         f"p-values and the reshuffled values come from {parameters['permutations']:,} permutations "
         f"of those nodes (seed {parameters['seed']}).",
-        [citations.MODEL, citations.INFORMATION],
+        [citations.DIRECTED_MODEL, citations.INFORMATION],
         terms=_TERMS,
     )
 

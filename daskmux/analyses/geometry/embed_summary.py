@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from daskmux.analyses.geometry import citations
+from daskmux.analyses import citations
 from daskmux.analyses.geometry.embed_stages import TRIAL_SWEEPS
 from daskmux.analyses.geometry.verdict import (
     ANGLE_AUC_TERM,
@@ -73,7 +73,7 @@ def summarize(result: xr.Dataset) -> Summary:
         [Table.of_columns("Layers", columns)],
         {"layers": layers, "angles": verdict, **values},
         _method(parameters_of(result), tested="angle_auc" in values),
-        [citations.MODEL],
+        [citations.DIRECTED_MODEL],
         terms=_TERMS,
     )
 

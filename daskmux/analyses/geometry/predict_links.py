@@ -5,8 +5,9 @@ from typing import Any, Unpack
 import numpy as np
 import xarray as xr
 
+from daskmux.analyses import citations
 from daskmux.analyses.docstrings import with_run_options
-from daskmux.analyses.geometry import PREDICT_LINKS, TOP, citations
+from daskmux.analyses.geometry import PREDICT_LINKS, TOP
 from daskmux.analyses.geometry.inputs import (
     checked_coordinates,
     labels_of,
@@ -198,5 +199,5 @@ def summarize(result: xr.Dataset) -> Summary:
         columns,
         "Pairs without an edge were ranked by their connection probability 1 / (1 + χ^β) in the "
         f"geometric model, at {whose}.",
-        [citations.MODEL],
+        [citations.DIRECTED_MODEL],
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from daskmux.analyses.geometry import citations
+from daskmux.analyses import citations
 from daskmux.analyses.geometry.verdict import (
     ANGLE_AUC_TERM,
     LEAST_ANGLE_AUC,

@@ -3,6 +3,7 @@
 import numpy as np
 import xarray as xr
 
+from daskmux.analyses import citations
 from daskmux.analyses.reduction.wording import counted, fitting
 from daskmux.analyses.summary import Summary, Table
 from daskmux.errors import InputError
@@ -33,12 +34,6 @@ TERMS = {
     "activity": "The number of layers in which a node has an edge.",
     "participation": "0 if all of a node's edges lie in one layer, and 1 if they spread evenly.",
 }
-CITATIONS = [
-    "Battiston, F., Nicosia, V. and Latora, V. (2014). Structural measures for multiplex "
-    "networks. Physical Review E 89, 032804.",
-    "De Domenico, M., Solé-Ribalta, A., Omodei, E., Gómez, S. and Arenas, A. (2015). Ranking in "
-    "interconnected multilayer networks reveals versatile nodes. Nature Communications 6, 6868.",
-]
 
 
 def summarize(result: xr.Dataset) -> Summary:
@@ -80,7 +75,7 @@ def summarize(result: xr.Dataset) -> Summary:
         "Components and global clustering ignore direction, and shortest paths follow it and "
         "ignore weights. Versatility is the weighted PageRank on the supra-adjacency matrix, with "
         f"damping {DAMPING}, summed over a node's replicas.",
-        citations=CITATIONS,
+        citations=[citations.PARTICIPATION, citations.VERSATILITY],
         terms=TERMS,
     )
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from daskmux.analyses import citations
 from daskmux.analyses.reduction import wording
 from daskmux.analyses.reduction.wording import counted, fitting
 from daskmux.analyses.results import parameters_of
@@ -53,7 +54,7 @@ def summarize(result: xr.Dataset) -> Summary:
         "Laplacian was scaled to trace 1. The Jensen-Shannon divergence of the two is the trace "
         "of a matrix, whose diagonal gave each node's part. Writing each Laplacian as a sum over "
         "its edges gave each edge's part.",
-        citations=[wording.CITATION],
+        citations=[citations.REDUCIBILITY],
         terms={"distance": wording.TERMS["distance"]},
     )
 

@@ -51,7 +51,7 @@ def similarity(
         - "weighted_overlap": the sum of each edge's lesser weight over the mean total weight.
         - "edge_correlation": Pearson's correlation of the weights, over all pairs of nodes.
         - "degree_pearson", "degree_spearman": the correlation of the degrees, over all nodes.
-          With "in_" or "out_" before the name, of the in-degrees or the out-degrees.
+          With ``in_`` or ``out_`` before the name, of the in-degrees or the out-degrees.
         - "degree_divergence": the Jensen-Shannon divergence of the distributions of degree, in
           bits. Unlike the others it is 0 for equal layers.
         - "redundancy": what the layers share beyond their degrees, as in `redundancy`.

@@ -7,6 +7,7 @@ import xarray as xr
 from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 
+from daskmux.analyses import citations
 from daskmux.analyses.reduction.wording import counted, fitting, is_estimate
 from daskmux.analyses.results import ResultOrStore, as_result, kind_of
 from daskmux.analyses.summary import Summary, Table
@@ -15,9 +16,6 @@ from daskmux.kernels import trees
 from daskmux.kernels.partitions.agreement import adjusted_rand, changed_group
 from daskmux.network import label_array
 
-RAND_CITATION = (
-    "Hubert, L. and Arabie, P. (1985). Comparing partitions. Journal of Classification 2, 193."
-)
 SIDES = ("first", "second")
 _MEANINGS = {
     "adjusted_rand": "adjusted Rand index of the two partitions",
@@ -150,7 +148,7 @@ def summarize(result: xr.Dataset) -> Summary:
         values=facts,
         method="Layers were matched by label. The partitions were compared by the adjusted Rand "
         "index, and the distances between layers by Pearson's correlation.",
-        citations=[RAND_CITATION],
+        citations=[citations.RAND_INDEX],
         terms={
             "adjusted Rand index": "How often two partitions agree on whether a pair of layers "
             "is in one group, beyond chance."

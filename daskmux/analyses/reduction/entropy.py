@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import xarray as xr
 
+from daskmux.analyses import citations
 from daskmux.analyses.docstrings import with_run_options
 from daskmux.analyses.reduction import ENTROPY, METHOD, PROBES, SEED, SUPRA, WEIGHTED, wording
 from daskmux.analyses.reduction.batches import Batches, Probing
@@ -217,7 +218,7 @@ def summarize(result: xr.Dataset) -> Summary:
             **supra,
         },
         method=method,
-        citations=[wording.CITATION],
+        citations=[citations.REDUCIBILITY],
         terms=_TERMS,
     )
 

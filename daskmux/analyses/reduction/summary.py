@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from daskmux.analyses import citations
 from daskmux.analyses.layers import THRESHOLD
 from daskmux.analyses.reduction import wording
 from daskmux.analyses.reduction.groups import (
@@ -59,7 +60,7 @@ def summarize(result: xr.Dataset) -> Summary:
         ],
         values=facts,
         method=_method(result),
-        citations=[wording.CITATION],
+        citations=[citations.REDUCIBILITY],
         terms=wording.TERMS | {"information": INFORMATION},
     )
 

@@ -10,10 +10,6 @@ from daskmux.analyses.layers import IGNORE_DIRECTION, MEASURES
 from daskmux.analyses.results import parameters_of
 from daskmux.network.labels import counted as counted
 
-CITATION = (
-    "De Domenico, M., Nicosia, V., Arenas, A. and Latora, V. (2015). Structural reducibility of "
-    "multilayer networks. Nature Communications 6, 6864."
-)
 TERMS = {
     "entropy": "How evenly a layer's edges are spread over many nodes, in bits.",
     "distance": "How unlike two layers are. It is 0 if they are equal up to scale.",

@@ -7,6 +7,7 @@ from typing import Any
 import xarray as xr
 
 from daskmux.analyses.calls import NETWORK, Call, Made, Needed
+from daskmux.analyses.citations import DIRECTED_MODEL, GIANT_CASCADE, MUTUAL_CASCADE
 from daskmux.analyses.functions import function_name, is_reference
 from daskmux.analyses.results import parameters_of
 from daskmux.analyses.robustness import ROBUSTNESS
@@ -16,17 +17,7 @@ from daskmux.analyses.robustness.rules import FROM_TABLE, AttackRule
 from daskmux.analyses.sweeps import Sweep, as_text
 from daskmux.network.labels import counted
 
-CITATION = (
-    "Z. Wu, Z. Di and Y. Fan (2021). The robustness of interdependent directed networks with "
-    "intra-layer angular correlations. Frontiers in Physics 9, 755567. doi:10.3389/fphy.2021.755567"
-)
-_CASCADE_CITATIONS = {
-    "mutual": "K.-K. Kleineberg, L. Buzna, F. Papadopoulos, M. Boguñá and M. Á. Serrano (2017). "
-    "Geometric correlations mitigate the extreme vulnerability of multiplex networks against "
-    "targeted attacks. Physical Review Letters 118, 218301.",
-    "giant": "S. V. Buldyrev, R. Parshani, G. Paul, H. E. Stanley and S. Havlin (2010). "
-    "Catastrophic cascade of failures in interdependent networks. Nature 464, 1025.",
-}
+_CASCADE_CITATIONS = {"mutual": MUTUAL_CASCADE, "giant": GIANT_CASCADE}
 _SENTENCES = {
     "isolation": "A node left without edges in a layer failed there, and component sizes were "
     "averaged over layers.",
@@ -100,7 +91,7 @@ def citations(result: xr.Dataset) -> list[str]:
     cascades, attacks = (values_taken(parameters_of(result), at) for at in ("cascade", "attack"))
     papers = [paper for name, paper in _CASCADE_CITATIONS.items() if name in cascades]
     papers += [order.citation for name, order in NAMED_ORDERS.items() if name in attacks]
-    return [CITATION, *filter(None, papers)]
+    return [DIRECTED_MODEL, *filter(None, papers)]
 
 
 def recipe_call(result: xr.Dataset) -> Call:

@@ -358,6 +358,6 @@ def _describe(law: LayerLaw, drawn: Coordinates) -> dict[str, Any]:
     theta, (kappa_out, kappa_in) = 2 * np.pi * drawn.turn, drawn.kappa
     least = law.kappa_min(OUT), law.kappa_min(IN)
     radius = radii(kappa_out, kappa_in, *least, drawn.mu, len(kappa_out))
-    correlations = circular_correlation(*theta), np.corrcoef(theta)[0, 1]
+    correlations = circular_correlation(*theta), np.asarray(np.corrcoef(theta))[0, 1]
     values = *theta, kappa_out, kappa_in, *radius, law.beta, drawn.mu, *correlations
     return dict(zip(COORDINATES, values, strict=True))

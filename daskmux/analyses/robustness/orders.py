@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from daskmux.analyses import citations
 from daskmux.analyses.functions import UserFunction
 from daskmux.analyses.robustness.centralities import MOST_SOURCES, simple_graphs
 from daskmux.analyses.robustness.local import by_distance, by_hops
@@ -98,15 +99,13 @@ NAMED_ORDERS = {
         needs_direction=False,
         method="by their largest collective influence at distance 2, without direction, ranked "
         "anew after each removal.",
-        citation="F. Morone and H. A. Makse (2015). Influence maximization in complex networks "
-        "through optimal percolation. Nature 524, 65.",
+        citation=citations.COLLECTIVE_INFLUENCE,
     ),
     "local": NamedOrder(
         lambda net, ties: by_hops(net.attacked_steps, ties),
         needs_direction=False,
         method="breadth first from a random node, along the edges of any attacked layer.",
-        citation="S. Shao, X. Huang, H. E. Stanley and S. Havlin (2015). Percolation of localized "
-        "attack on complex networks. New Journal of Physics 17, 023049.",
+        citation=citations.LOCAL_ATTACK,
     ),
     "spatial": NamedOrder(
         _by_distance,
@@ -119,8 +118,7 @@ NAMED_ORDERS = {
         needs_direction=True,
         method="in the order with the least area that each run's search found. It began with "
         "ranked and greedy orders, and improved them by reinsertion and random changes.",
-        citation="G. J. Baxter, G. Timár and J. F. F. Mendes (2018). Targeted damage to "
-        "interdependent networks. Physical Review E 98, 032307.",
+        citation=citations.TARGETED_DAMAGE,
     ),
     "weight": NamedOrder(
         partial(_by_weight, -1),

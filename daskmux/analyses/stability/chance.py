@@ -1,4 +1,4 @@
-"""The test against chance: is each layer nearer to some other than two null models make it?
+"""Tests whether each layer is nearer to some other than two null models make it.
 
 Permuted nodes stand for unrelated layers, and edges dealt to other layers for related layers that
 form no groups. The statistic is the mean of what each layer shares with its nearest one.

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from daskmux.analyses import citations
 from daskmux.analyses.reduction import wording
 from daskmux.analyses.reduction.groups import group_tables, merged_only
 from daskmux.analyses.reduction.tree_check import check_tree
@@ -39,7 +40,7 @@ def summarize(result: xr.Dataset) -> Summary:
         tables=group_tables(title, merged, "support", "together"),
         values=facts,
         method=_method(result),
-        citations=[wording.CITATION],
+        citations=[citations.REDUCIBILITY],
         terms=TERMS,
     )
 
