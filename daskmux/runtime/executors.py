@@ -209,6 +209,8 @@ def _adopt(sink: StoreSink, key: Any, dask_scheduler: Any) -> bool:
 
 async def _watch(sink: StoreSink, key: Any, scheduler: Any) -> None:
     """The scheduler may have no keys to the store, so it asks a worker to report for it."""
+    from distributed.protocol.core import dumps, loads
+
     task = scheduler.tasks[key]
     while task.state not in ("memory", "forgotten"):
         error = None
@@ -222,20 +224,21 @@ async def _watch(sink: StoreSink, key: Any, scheduler: Any) -> None:
         with suppress(Exception):  # there is no worker, or this one is out of reach
             worker = random.choice(list(scheduler.workers))
             replies = await scheduler.broadcast(msg=message, workers=[worker])
-            if replies[worker]["status"] == "error":  # A result would arrive still serialized.
+            # A scheduler receives results still serialized, and this round trip unpacks them.
+            if loads(dumps(replies[worker]))["result"]:
                 break
         await asyncio.sleep(sink.beat_seconds)
     scheduler.client_releases_keys([key], _DETACHED)
 
 
-async def _report(location: Location, entry: log.Entry, error: JobError | None) -> None:
-    """On a worker: beat for a job, or record its error. Raises only if the job has stopped."""
+async def _report(location: Location, entry: log.Entry, error: JobError | None) -> bool:
+    """On a worker: beat for a job, or record its error. True if the job has stopped."""
     if error:
         await asyncio.to_thread(log.record_failure, location, entry, error)
-        raise error
+        return True
     try:
         await asyncio.to_thread(heartbeats.beat, location, entry)
-    except (JobError, InputError):
-        raise
-    except Exception:
-        pass  # The store is out of reach, and its tasks wait for it.
+    except Exception as failure:
+        # Any other failure means that the store is out of reach, and its tasks wait for it.
+        return isinstance(failure, JobError | InputError)
+    return False

@@ -102,13 +102,16 @@ def workers_blind_to(location: Location, client: "Client") -> list[str]:
         outcomes = client.run(_touch, location, key, on_error="return")
     finally:
         location.delete([key])
-    return [f"{at} ({describe(error)})" for at, error in outcomes.items() if error is not None]
+    return [
+        f"{at} ({reason if isinstance(reason, str) else describe(reason)})"
+        for at, reason in outcomes.items()
+        if reason is not None
+    ]
 
 
-async def _touch(location: Location, key: str) -> None:
-    def touch() -> None:
-        if location.get(key) is None:
-            raise FileNotFoundError("it does not see the store")
-        location.put({key: b"worker"})
-
-    await asyncio.to_thread(touch)
+async def _touch(location: Location, key: str) -> str | None:
+    """Another disk is no error, so that it leaves no traceback in the worker's log."""
+    if await asyncio.to_thread(location.get, key) is None:
+        return "it does not see the store"
+    await asyncio.to_thread(location.put, {key: b"worker"})
+    return None

@@ -64,4 +64,5 @@ def _stream() -> TextIO:
 
 
 def _in_notebook() -> bool:
-    return "ipykernel" in sys.modules
+    ipython = sys.modules.get("IPython")  # A script may have imported it without running in it.
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")

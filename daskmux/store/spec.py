@@ -36,6 +36,14 @@ class Spec:
     """The user's functions that `parameters` refer to. They travel with the tasks, and no store
     keeps them."""
 
+    def __post_init__(self) -> None:
+        # Sums round by the order in memory, and a resumed job reads its input back in C order.
+        inputs = {
+            name: values if isinstance(values, Spool) else np.asarray(values, order="C")
+            for name, values in self.inputs.items()
+        }
+        object.__setattr__(self, "inputs", inputs)
+
     @cached_property
     def job_id(self) -> str:
         """A hash of the analysis, its version, the input and the parameters, `runs` aside."""
@@ -51,7 +59,7 @@ class Spec:
                 for slab in values.slabs():
                     digest.update(slab.data)
             else:
-                digest.update(np.ascontiguousarray(values).reshape(-1).data)
+                digest.update(values.reshape(-1).data)
         return digest.hexdigest()
 
 

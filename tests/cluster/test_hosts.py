@@ -21,7 +21,8 @@ MODEL = dm.GeometricModel(n=100, layers=3, g=0.5)
 
 
 def slow_measure(net, rng):
-    time.sleep(0.3 if Path.cwd().name == "disk" else 0)  # only on the hosts
+    if Path.cwd().name == "disk":  # only on the hosts, where the job must last until the cut
+        time.sleep(0.2 if Path.cwd().with_name("cut").exists() else 3)
     return {"edges": len(net.weight), "noise": rng.random()}
 
 
@@ -92,6 +93,7 @@ def test_a_worker_is_cut_off_for_a_minute_on_slow_links(tmp_path, monkeypatch):
         )
         assert client.stdout.readline() == b"midway\n"
         with lan.cut_off("near"):
+            (tmp_path / "cut").touch()
             time.sleep(CUT_SECONDS)
         client.stdin.close()
         assert client.wait(300) == 0

@@ -8,6 +8,13 @@ from daskmux.runtime.steps import resolve
 from tests.runtime import toy
 
 
+def test_a_job_sums_its_input_alike_in_any_memory_order():
+    values = np.random.default_rng(0).random((50, 40))
+    by_row, by_column = (Spec("toy", {}, {"x": values.copy(order)}) for order in "CF")
+    assert by_row.job_id == by_column.job_id
+    np.testing.assert_array_equal(by_row.inputs["x"].sum(axis=0), by_column.inputs["x"].sum(axis=0))
+
+
 def toy_plan(draws):
     plan = toy.plan(
         Spec("toy", {"runs": 8, "scale": 1}, {"weights": toy.WEIGHTS, "labels": toy.LABELS})

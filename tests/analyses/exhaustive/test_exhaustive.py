@@ -200,7 +200,7 @@ def test_a_search_killed_midway_resumes_to_the_same_counts(tmp_path):
     store = tmp_path / "search.zarr"
     command = [sys.executable, "-m", "daskmux", "exhaustive", file, "--landscape", "-qo", store]
     with subprocess.Popen(command) as process:
-        while process.poll() is None and len(list(store.glob("**/partitions.*"))) < 2:
+        while process.poll() is None and len(list(store.glob("job/done/*.partitions.*"))) < 2:
             time.sleep(0.01)
         process.kill()
     assert dm.Job(store).status().state != "finished"
