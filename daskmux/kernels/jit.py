@@ -42,6 +42,12 @@ def inline(function: Function) -> Function:
     return _compile(function, inline="always")
 
 
+def target_features() -> list[str]:
+    """The features of the processor that Numba compiles for, such as "+avx2"."""
+    chosen = numba.config.CPU_FEATURES
+    return str(get_host_cpu_features() if chosen is None else chosen).split(",")
+
+
 class _OptionalCache(FunctionCache):  # type: ignore[misc]
     """On a full disk or past a quota, the job goes on and the next process compiles again."""
 
@@ -72,7 +78,7 @@ def _cache_tag(folder: Path) -> str:
     in this one. And processes that compile for different processors at once, on a shared disk, can
     each be handed the other's code.
     """
-    digest = hashlib.sha256(f"{llvm.get_host_cpu_name()} {get_host_cpu_features()}".encode())
+    digest = hashlib.sha256(f"{llvm.get_host_cpu_name()} {target_features()}".encode())
     for source in sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")}):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:12]

@@ -3,8 +3,8 @@
 Householder reflections make the matrix tridiagonal. The pivots of that matrix at each shift then
 give the trace of a resolvent, and the rule in `quadrature` turns the traces into the entropy.
 
-The lower triangle is stored in strips of four rows. A strip is a run of 4 × 8 tiles that ends
-with the tile on the diagonal, so one reflection reads and writes memory once, from end to end.
+The lower triangle is stored in strips of four rows. A strip is a run of tiles, one vector wide,
+that ends with the tile on the diagonal, so one reflection reads and writes each cell once.
 
 Source of the reduction: Golub and Van Loan, Matrix Computations, 4th edition, section 8.3.1.
 """
@@ -17,19 +17,20 @@ from numpy.typing import NDArray
 
 from daskmux.kernels.arrays import Floats, Indices
 from daskmux.kernels.entropy.lanes import (
-    LANES,
     aligned_zeros,
     fold,
     keep_first,
-    load,
-    splat,
-    splat_at,
     store,
     total,
+    vector_makers,
 )
 from daskmux.kernels.entropy.layers import Layers, Mixtures
 from daskmux.kernels.entropy.quadrature import RESOLVENT_SHIFTS, resolvent_rule
-from daskmux.kernels.jit import inline, kernel
+from daskmux.kernels.jit import inline, kernel, target_features
+
+LANES = 8 if "+avx512f" in target_features() else 4
+"""A strip keeps 19 vectors at hand, which smaller registers cannot hold at eight lanes each."""
+load, splat, splat_at = vector_makers(LANES)
 
 ALWAYS_DENSE = 450
 """Up to this many nodes, the dense kernel is done before a sparse route has set itself up."""
@@ -57,7 +58,7 @@ def dense_entropies(layers: Layers, mixtures: Mixtures, most_nodes: Indices) -> 
         np.full(layers.n_nodes, -1, dtype=np.int32),
         row_starts,
         aligned_zeros(row_starts[-1]),
-        aligned_zeros(6 * size).reshape(6, size),
+        aligned_zeros(6 * max(size, RESOLVENT_SHIFTS)).reshape(6, -1),
         rule,
         entropy,
     )
@@ -68,7 +69,7 @@ def dense_entropies(layers: Layers, mixtures: Mixtures, most_nodes: Indices) -> 
 def _tables(size: int) -> tuple[Indices, Floats]:
     """Where each row starts in the matrix, and the quadrature's numbers in one array."""
     blocks, rows = np.divmod(np.arange(size + 1), LANES)
-    row_starts = (blocks + 1) * (blocks + rows // 4) * TILE + rows % 4 * LANES
+    row_starts = (blocks + 1) * (blocks * LANES + rows // 4 * 8) * TILE // 8 + rows % 4 * LANES
     rule = resolvent_rule()
     return row_starts, np.concatenate([1 / rule.shifts, rule.weights, [rule.linear, rule.square]])
 
@@ -105,7 +106,7 @@ def _each_entropy(
                 _add_layer(matrix, row_starts, position, layers, member, share)
             _mirror_diagonal_tiles(matrix, row_starts, size)
             _tridiagonalize(matrix, row_starts, size, vectors)
-            entropy[index] = max(_tridiagonal_entropy(vectors[4], vectors[5], size, rule), 0.0)
+            entropy[index] = max(_tridiagonal_entropy(vectors, size, rule), 0.0)
         for member in mixtures.members[first:last]:
             for entry in range(layers.node_starts[member], layers.node_starts[member + 1]):
                 position[layers.nodes[entry]] = -1
@@ -114,7 +115,7 @@ def _each_entropy(
 @inline
 def _cell(row_starts: Indices, row: int, column: int) -> np.uint64:
     # Unsigned indices spare the test for counting from the end.
-    return np.uint64(row_starts[np.uint64(row)] + (column >> 3) * TILE + (column & 7))
+    return np.uint64(row_starts[np.uint64(row)] + 4 * (column & -LANES) + (column & (LANES - 1)))
 
 
 @kernel
@@ -178,15 +179,18 @@ def _tridiagonalize(matrix: Floats, row_starts: Indices, size: int, vectors: Flo
             scale = 1 / (square + norm * u[row - 1])
             u[row - 1] += norm
 
-        for block in range(0, row, LANES):
-            upper = _sweep_strip(matrix, row_starts[block], block, v, w, u, y)
-            lower = zero
-            if block + 4 < row:
-                lower = _sweep_strip(matrix, row_starts[block + 4], block + 4, v, w, u, y)
-            store(y, block, fold(upper, lower))
         products = zero
-        for column in range(0, row, LANES):
-            products += load(u, column) * load(y, column)
+        # From the last strip up, so that a strip's part of y is whole once it has been swept.
+        for block in range((row - 1) & -LANES, -1, -LANES):
+            mirrored = load(y, block)
+            sums = _sweep_strip(matrix, row_starts[block], block, v, w, u, y)
+            if LANES == 8:  # Two strips then share a vector of y.
+                lower = zero
+                if block + 4 < row:
+                    lower = _sweep_strip(matrix, row_starts[block + 4], block + 4, v, w, u, y)
+                sums = fold(sums, lower)
+            store(y, block, mirrored + sums)
+            products += load(u, block) * (mirrored + sums)
         along = 0.5 * scale * scale * total(products)
         v, u = u, v
 
@@ -223,19 +227,24 @@ def _splat_four(x: Floats, at: int) -> tuple[object, object, object, object]:
 
 
 @kernel
-def _tridiagonal_entropy(diagonal: Floats, squares: Floats, size: int, rule: Floats) -> float:
+def _tridiagonal_entropy(vectors: Floats, size: int, rule: Floats) -> float:
     """Σ x/(x + s) is the derivative of ln det(1 + T/s) by ln(1/s), taken pivot by pivot."""
+    reciprocals, slopes, diagonal, squares = vectors[0], vectors[1], vectors[4], vectors[5]
     one, two, entropy = splat(1.0), splat(2.0), splat(0.0)
-    for shift in range(0, RESOLVENT_SHIFTS, LANES):
-        inverse = load(rule, shift)
-        reciprocal = slope = trace = splat(0.0)
-        for row in range(size):
+    reciprocals[:RESOLVENT_SHIFTS] = slopes[:RESOLVENT_SHIFTS] = 0.0
+    for row in range(size):
+        # All shifts advance together, so that none waits for its division.
+        terms = splat(0.0)
+        for shift in range(0, RESOLVENT_SHIFTS, LANES):
+            inverse = load(rule, shift)
             own = inverse * splat_at(diagonal, row)
-            passed = inverse * inverse * splat_at(squares, row) * reciprocal
+            passed = inverse * inverse * splat_at(squares, row) * load(reciprocals, shift)
             reciprocal = one / (one + own - passed)
-            slope = (own - passed * (two - slope)) * reciprocal
-            trace += slope
-        entropy += trace * load(rule, RESOLVENT_SHIFTS + shift)
+            slope = (own - passed * (two - load(slopes, shift))) * reciprocal
+            store(reciprocals, shift, reciprocal)
+            store(slopes, shift, slope)
+            terms += slope * load(rule, RESOLVENT_SHIFTS + shift)
+        entropy += terms
     purity = 0.0
     for row in range(size):
         purity += diagonal[row] * diagonal[row] + 2 * squares[row]

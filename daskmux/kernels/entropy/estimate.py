@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 
 from daskmux.kernels.arrays import Floats
 from daskmux.kernels.entropy.dense import dense_entropies
-from daskmux.kernels.entropy.lanes import LANES, aligned_zeros, load, splat, splat_at, store
+from daskmux.kernels.entropy.lanes import aligned_zeros, store, vector_makers
 from daskmux.kernels.entropy.layers import Layers, Mixtures, mixed_graph
 from daskmux.kernels.entropy.quadrature import resolvent_rule
 from daskmux.kernels.jit import kernel
 from daskmux.kernels.streams import stream
 
-PROBES_PER_BLOCK = LANES
+PROBES_PER_BLOCK = LANES = 8
+load, splat, splat_at = vector_makers(LANES)
 FEW_NODES = 12
 """So few signs give samples far from normal, so such a mixture gets its exact entropy."""
 BIAS_SHARE = 0.01

@@ -14,10 +14,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from daskmux.kernels.arrays import Floats
-from daskmux.kernels.entropy.lanes import LANES, aligned_zeros, load, splat, splat_at, store
+from daskmux.kernels.entropy.lanes import aligned_zeros, store, vector_makers
 from daskmux.kernels.entropy.lapack import lapack
 from daskmux.kernels.entropy.ordering import Elimination
 from daskmux.kernels.jit import fast_kernel, kernel
+
+LANES = 8
+load, splat, splat_at = vector_makers(LANES)
 
 # Unsigned indices spare kernels the test for counting from the end.
 Positions = NDArray[np.uint64]
