@@ -44,12 +44,12 @@ def first_run():
 
 
 @contextmanager
-def cluster():
-    """Two served workers. Gives their client, the scheduler's process and a scratch folder."""
+def cluster(workers=2):
+    """Served workers. Gives their client, the scheduler's process and a scratch folder."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with (
-            serving(folder / "cluster.json", "--workers", 2, stderr=sys.stderr) as server,
+            serving(folder / "cluster.json", "--workers", workers, stderr=sys.stderr) as server,
             dm.connect(folder / "cluster.json") as client,
         ):
             yield client, psutil.Process(server.pid), folder

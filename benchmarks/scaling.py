@@ -3,7 +3,9 @@
 import itertools
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import psutil
@@ -15,9 +17,10 @@ from benchmarks.projection import Costs, efficiency
 from daskmux.analyses.registry import analysis_named
 from daskmux.runtime.runner import Target, execute
 from daskmux.runtime.steps import resolve
-from daskmux.store.location import Location
+from daskmux.store.location import AT_ONCE, Location
 
 LATENCIES = {"shared disk, 1 ms": 0.001, "object storage, 20 ms": 0.02}
+SLEEPING_WORKERS = 64
 _counts = Counter()
 
 
@@ -58,7 +61,7 @@ def _jobs():
         "robustness, 10^5 and 10^6 runs at N = 10,000": lambda size: (
             dm.robustness,
             model,
-            {"runs": runs(size, 10, 10_000), "sweep": {"g": np.linspace(0, 0.9, 10).tolist()}},
+            {"runs": runs(size, 20, 10_000), "sweep": {"g": np.linspace(0, 0.9, 10).tolist()}},
         ),
         "embed, 10 and 100 layers of 5,000": lambda size: (dm.embed, geometric(size).sample(), {}),
         "correlation, 10 and 32 layers of 5,000": lambda size: (
@@ -85,17 +88,21 @@ def _plan(analysis, source, parameters):
     return analysis_named(spec.analysis).plan(spec), time.perf_counter() - began
 
 
-def _zeros(shared, region, inputs, variables):
+def _zeros(shared, region, inputs, variables, sleep):
     _counts["first"] = _counts["first"] or time.time()
+    time.sleep(sleep)
     return {name: np.zeros([len(region[dim]) for dim in dims]) for name, dims in variables.items()}
 
 
-def _hollow(plan):
-    """The same tasks, reads and writes, with no kernel inside."""
+def _hollow(plan, kernel_scale=0):
+    """The same tasks, reads and writes. In place of its kernel, a task at most sleeps."""
 
     def hollow(stage):
-        args = ({name: plan.variables[name].dims for name in stage.writes},)
-        tasks = [replace(task, args=args, memory=0) for task in stage.tasks]
+        variables = {name: plan.variables[name].dims for name in stage.writes}
+        tasks = [
+            replace(task, args=(variables, task.seconds * kernel_scale), memory=0)
+            for task in stage.tasks
+        ]
         return replace(stage, function=_zeros, tasks=tasks)
 
     return replace(plan, stages=list(map(hollow, plan.stages)))
@@ -158,32 +165,73 @@ def _kernel_scale(job):
     return measured / sum(step.task.seconds for step in resolve(plan))
 
 
-@long_case
-def many_workers():
-    """Each task's cost beside its kernel, and from it a projection to 10, 100 and 1,000 workers."""
-    jobs = _jobs()
+def _measured(jobs, sizes):
+    """For each job and size: its name, plan and costs with no latency, and those costs in words."""
     scales = {what: _kernel_scale(job(0)) for what, job in jobs.items()}
     with cluster() as (client, scheduler, folder):
         client.run(_count_store_operations)
         for job in jobs.values():  # so that workers have done their imports
             _overheads(_plan(*job(0))[0], client, scheduler, folder / "warm")
-        for (what, job), size in itertools.product(jobs.items(), (1, 10)):
+        for (what, job), size in itertools.product(jobs.items(), sizes):
             plan, planning = _plan(*job(size))
             wait, each = _overheads(plan, client, scheduler, folder / f"{plan.spec.job_id}-{size}")
-            steps, scale = resolve(plan), scales[what]
             note = (
-                f"{len(steps):,} tasks, the first after {planning + wait:.2f} s; for each, "
+                f"{len(resolve(plan)):,} tasks, the first after {planning + wait:.2f} s; for each, "
                 f"scheduler {each['scheduler'] * 1e3:.2f} ms, "
                 f"worker {each['worker'] * 1e3:.1f} ms, "
                 f"{each['sent'] / 1e3:.1f} kB sent, {each['written'] / 1e3:.1f} kB written, "
-                f"{each['operations']:.1f} store operations; projected efficiency"
+                f"{each['operations']:.1f} store operations"
             )
-            for store, latency in LATENCIES.items():
-                per_operation = each["worker"] / each["operations"]
-                costs = Costs(planning + wait, each["scheduler"], per_operation, latency, scale)
-                shares = (
-                    f"{efficiency(plan, steps, costs, count):.0%}" for count in (10, 100, 1000)
-                )
-                note += f" ({store}: {', '.join(shares)})"
-            kernels = scale * sum(step.task.seconds for step in steps)
-            yield Row(f"{what}: {size}x, kernel time projected", kernels, note=note)
+            per_operation = each["worker"] / each["operations"]
+            costs = Costs(planning + wait, each["scheduler"], per_operation, 0, scales[what])
+            yield f"{what}: {size}x", plan, costs, note
+
+
+def _projections(jobs):
+    for what, plan, costs, note in _measured(jobs, (1, 10)):
+        steps = resolve(plan)
+        note += "; projected efficiency"
+        for store, latency in LATENCIES.items():
+            slowed = replace(costs, latency=latency)
+            shares = (f"{efficiency(plan, steps, slowed, count):.0%}" for count in (10, 100, 1000))
+            note += f" ({store}: {', '.join(shares)})"
+        kernels = costs.kernel_scale * sum(step.task.seconds for step in steps)
+        yield Row(f"{what}, kernel time projected", kernels, note=note)
+
+
+@long_case
+def many_workers():
+    """Each task's cost beside its kernel, and from it a projection to 10, 100 and 1,000 workers."""
+    yield from _projections(_jobs())
+
+
+def _delay_the_store(latency):
+    """Make a folder answer as object storage does: late, and many requests at once."""
+    get, write = Location.get, Location._write
+
+    def late(action):
+        return lambda *arguments: (time.sleep(latency), action(*arguments))[1]
+
+    def at_once(location, action, keys):
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            return list(pool.map(action, keys))
+
+    Location.get, Location._write, Location.map = late(get), late(write), at_once
+
+
+@long_case
+def sleeping_workers():
+    """The projection against a real run on 64 worker processes, whose kernels only sleep."""
+    jobs = {what: job for what, job in _jobs().items() if what.startswith(("stab", "robust"))}
+    measured, latency = list(_measured(jobs, (1,))), LATENCIES["object storage, 20 ms"]
+    with cluster(SLEEPING_WORKERS) as (client, _, folder):
+        client.run(_delay_the_store, latency)
+        for what, plan, costs, _ in measured:
+            steps, sleeping = resolve(plan), _hollow(plan, costs.kernel_scale)
+            run = partial(execute, client=client, overwrite=True, progress=False)
+            run(_hollow(plan), store=folder / "warm")
+            wall = seconds(partial(run, sleeping, store=folder / plan.spec.job_id))
+            kernels = costs.kernel_scale * sum(step.task.seconds for step in steps)
+            projected = efficiency(plan, steps, replace(costs, latency=latency), SLEEPING_WORKERS)
+            note = f"efficiency {kernels / SLEEPING_WORKERS / wall:.0%}, projected {projected:.0%}"
+            yield Row(what, wall, note=note)

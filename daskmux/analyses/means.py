@@ -127,8 +127,10 @@ class Means:
 
     @property
     def pooling_tile(self) -> dict[str, int]:
-        """The points whose `moments` one task can read."""
-        return self.sweep.tile(min(POINTS_PER_POOLING, CELLS_PER_TASK // 64 // self._cells))
+        """The points whose `moments` one task reads. With many runs, it would hold up the end."""
+        by_cells = CELLS_PER_TASK // 64 // self._cells
+        by_chunks = CHUNKS_PER_TASK // self.dims["block"]
+        return self.sweep.tile(min(POINTS_PER_POOLING, by_cells, by_chunks))
 
 
 def mean_and_variance(moments: Floats) -> tuple[Floats, Floats]:

@@ -1,7 +1,6 @@
 """Runs a graph on this process's threads, or on a Dask cluster."""
 
 import asyncio
-import gc
 import logging
 import pickle
 import random
@@ -36,7 +35,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_INLINE_SECONDS = 0.01
+_INLINE_SECONDS = 0.02
 """A job that is shorter than this gains less from threads than it costs to start them."""
 _STOPPING_SECONDS = 1.5
 _DETACHED = "daskmux-detached"
@@ -181,21 +180,9 @@ def _submit(graph: TaskGraph, keys: list[Any], client: "Client") -> "list[Future
     priorities = dict.fromkeys(graph.nodes, turn + 1)
     priorities |= {key: turn + step.urgency for key, step in graph.steps.items()}
     priority: Any = priorities.get
-    with dask.config.set(_LARGE_GRAPHS), _no_collecting():
+    with dask.config.set(_LARGE_GRAPHS), resources.no_collecting():
         futures: list[Future[Any]] = client.get(graph.nodes, keys, sync=False, priority=priority)
     return futures
-
-
-@contextmanager
-def _no_collecting() -> Iterator[None]:
-    """Searches for garbage would take two thirds of the time of pickling a large graph."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _adopt(sink: StoreSink, key: Any, dask_scheduler: Any) -> bool:

@@ -9,6 +9,7 @@ from dask.task_spec import DataNode, Task, TaskRef
 from dask.tokenize import normalize_token
 
 from daskmux.runtime import tasks
+from daskmux.runtime.resources import no_collecting
 from daskmux.runtime.sinks import Sink
 from daskmux.runtime.steps import Read, Step
 from daskmux.store.sink import Output
@@ -35,6 +36,7 @@ class TaskGraph:
     """The node that finishes the job. None if the client must write the outputs, and finish."""
 
 
+@no_collecting()
 def build(common: tasks.Context, pending: Mapping[Step, Output], sink: Sink) -> TaskGraph:
     """Tasks meet in the sink if their context has it. Otherwise arrays travel through Dask."""
     tasks_write = common.sink is not None

@@ -51,7 +51,7 @@ class Task:
     """The block that it is given of each variable that its stage reads: any cells."""
     args: tuple[Any, ...] = ()
     """Small values, passed on to the function. A stored task is redone if they have changed."""
-    seconds: float = 0.01
+    seconds: float = 0.001
     """The expected time on one core, which weighs it in the progress shown."""
     memory: int = 0
     """The bytes that it needs at its peak. A job with a task that cannot fit is refused."""

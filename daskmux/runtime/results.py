@@ -6,6 +6,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+import pandas as pd
 import xarray as xr
 
 import daskmux
@@ -24,9 +25,17 @@ def parameters_of(result: xr.Dataset) -> dict[str, Any]:
 
 def from_memory(plan: Plan, arrays: Arrays) -> xr.Dataset:
     shown = {name: v for name, v in plan.variables.items() if not v.internal}
-    variables = {name: (v.dims, arrays[name], v.attrs) for name, v in shown.items()}
+    # Handed finished variables and indexes, xarray skips guesses that take most of a small job.
+    variables = {
+        name: xr.Variable(v.dims, arrays[name], v.attrs, fastpath=True) for name, v in shown.items()
+    }
+    indexes = {
+        dim: xr.indexes.PandasIndex(pd.Index(labels, dtype=labels.dtype), dim, labels.dtype)
+        for dim, labels in plan.coords.items()
+    }
+    labelled = {dim: index.create_variables()[dim] for dim, index in indexes.items()}
     attrs = {name: v for name, v in job_attrs(plan).items() if not name.startswith("daskmux_")}
-    return trimmed(xr.Dataset(variables, plan.coords, attrs), plan.lengths)
+    return trimmed(xr.Dataset(variables, xr.Coordinates(labelled, indexes), attrs), plan.lengths)
 
 
 def job_attrs(plan: Plan) -> dict[str, Any]:

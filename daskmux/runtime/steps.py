@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from daskmux.runtime.plan import Plan, Region, Stage, Task
+from daskmux.runtime.resources import no_collecting
 from daskmux.store.arrays import Block, Blocks, chunks_of
 from daskmux.store.arrays import slices as slices
 
@@ -38,6 +39,7 @@ class Step:
         return (bool(self.read) + self.task.seconds / (1 + self.task.seconds)) / 2
 
 
+@no_collecting()
 def resolve(plan: Plan) -> list[Step]:
     """List the steps in an order that can be run. Every chunk must have exactly one."""
     owners: Owners = {name: {} for name in plan.variables}

@@ -13,6 +13,7 @@ import numpy as np
 from dask.tokenize import tokenize
 
 from daskmux.runtime.plan import RUN, Arrays, Plan
+from daskmux.runtime.resources import no_collecting
 from daskmux.runtime.results import job_attrs
 from daskmux.runtime.steps import Read, Step
 from daskmux.store.arrays import array_document
@@ -39,6 +40,7 @@ def manifest_of(plan: Plan) -> Manifest:
     return Manifest(attrs, documents, labels=label_hashes(plan.coords))
 
 
+@no_collecting()
 def outputs_of(plan: Plan, steps: Sequence[Step]) -> dict[Step, Output]:
     """After runs are added, only the steps that include them, or use one that does, are renamed."""
     outputs: dict[Step, Output] = {}

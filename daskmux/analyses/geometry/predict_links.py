@@ -112,7 +112,8 @@ def plan(spec: Spec) -> Plan:
         "rank": np.arange(1, spec.parameters["top"] + 1),
         "node": label_array(net.nodes),
     }
-    tasks = [Task({"layer": layer}) for layer in spans(len(net.layers), 1)]
+    seconds = 0.01 + 2e-6 * len(net.nodes)
+    tasks = [Task({"layer": layer}, seconds=seconds) for layer in spans(len(net.layers), 1)]
     stage = Stage("predict", _predict, tuple(variables), tasks=tasks)
     return Plan(spec, dims, variables, [stage], shared=(net, spec))
 

@@ -83,7 +83,7 @@ class TreePlanner:
         """A task that goes through the matrix of distances, and needs this much besides."""
         n_cells = self.layers.n_layers**2
         return Task(
-            args=args, seconds=seconds + 0.002 + 3e-8 * n_cells, memory=memory + 64 * n_cells
+            args=args, seconds=seconds + 2e-4 + 3e-8 * n_cells, memory=memory + 64 * n_cells
         )
 
     def stage(

@@ -25,18 +25,17 @@ def delay_until_on_cycle(edges: Ids, n: int, times: int) -> Ids:
 
     The rows of `edges` are overwritten.
     """
-    work_by = (np.bincount(edges[:, TIME], minlength=times + 1) + 1).cumsum()
     first, stop = np.zeros((2, n), np.uint32)
     count = _delay(
         edges,
-        work_by,
+        times,
         new_search(n, n),
         first,
         stop,
         np.empty(len(edges), np.uint32),
         np.arange(n, dtype=np.uint32),
         np.empty((len(edges) + 1, 3), np.uint32),
-        np.empty((MOST_DEPTH, 3), np.int64),
+        np.empty((MOST_DEPTH, 4), np.int64),
     )
     return edges[:count]
 
@@ -44,7 +43,7 @@ def delay_until_on_cycle(edges: Ids, n: int, times: int) -> Ids:
 @lean_kernel
 def _delay(
     edges: Ids,
-    work_by: Indices,
+    never: int,
     search: Search,
     first: Ids,
     stop: Ids,
@@ -54,15 +53,17 @@ def _delay(
     later: Indices,
 ) -> int:
     # The edges from `begin` to `end` join a cycle between the times `earliest` and `latest`. The
-    # later halves wait on a stack, and each begins at the time after the one before it ends.
-    never = len(work_by) - 1
+    # later halves wait on a stack.
     begin, end, earliest, latest = as_int(0), len(edges), as_int(0), never
     depth, done = 0, 0
     while True:
         if begin < end:
+            # A cycle can close only as one of these edges arrives.
             earliest = max(earliest, as_int(edges[begin, TIME]))
+            if latest < never:
+                latest = min(latest, max(earliest, as_int(edges[end - 1, TIME])))
         if begin < end and earliest < latest:
-            middle, there = _middle_time(work_by, earliest, latest), begin
+            middle, there = _middle_time(edges, begin, end, earliest, latest), begin
             while there < end and edges[there, TIME] <= middle:
                 there += 1
             size = _choose_leaders(edges, begin, there, search, first, stop, neighbour, leader)
@@ -70,7 +71,8 @@ def _delay(
             for place in range(size):
                 leader[search.members[place]] = search.members[place]
             end = begin + early
-            later[depth, 0], later[depth, 1], later[depth, 2] = end, end + late, latest
+            later[depth, 0], later[depth, 1] = end, end + late
+            later[depth, 2], later[depth, 3] = middle + 1, latest
             depth, latest = depth + 1, middle
             continue
         if earliest < never:
@@ -79,17 +81,19 @@ def _delay(
                 edges[done, TIME], done = earliest, done + 1
         if depth == 0:
             return done
-        depth, earliest = depth - 1, latest + 1
-        begin, end, latest = later[depth, 0], later[depth, 1], later[depth, 2]
+        depth -= 1
+        begin, end = later[depth, 0], later[depth, 1]
+        earliest, latest = later[depth, 2], later[depth, 3]
 
 
 @subroutine
-def _middle_time(work_by: Indices, earliest: int, latest: int) -> int:
-    wanted = work_by[earliest] + EARLY_SHARE * (work_by[latest] - work_by[earliest])
-    while earliest < latest - 1:
-        time = (earliest + latest) // 2
-        earliest, latest = (time, latest) if work_by[time] <= wanted else (earliest, time)
-    return earliest
+def _middle_time(edges: Ids, begin: int, end: int, earliest: int, latest: int) -> int:
+    """The time by which a share of the edges that come from `earliest` on have arrived."""
+    while begin < end and edges[begin, TIME] < earliest:
+        begin += 1
+    if begin == end:
+        return latest - 1
+    return min(as_int(edges[begin + int(EARLY_SHARE * (end - begin)), TIME]), latest - 1)
 
 
 @subroutine
