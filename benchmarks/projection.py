@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from daskmux.runtime.plan import Plan
-from daskmux.runtime.steps import Read, Step
+from daskmux.runtime.steps import Read, Step, urgencies
 from daskmux.store.arrays import Blocks, chunks_of
 from daskmux.store.location import AT_ONCE
 
@@ -49,12 +49,12 @@ def efficiency(plan: Plan, steps: list[Step], costs: Costs, workers: int) -> flo
     coming = [(costs.before, place) for place, step in enumerate(steps) if not step.read]
     ready: list[tuple[float, float, int]] = []
     free, inputs_at = [0.0] * workers, defaultdict(float)
-    scheduler_at = costs.before
+    scheduler_at, urgency = costs.before, urgencies(steps)
     while coming or ready:
         now = max(free[0], scheduler_at, 0 if ready else coming[0][0])
         while coming and coming[0][0] <= now:
             ready_at, place = heapq.heappop(coming)
-            heapq.heappush(ready, (-steps[place].urgency, ready_at, place))
+            heapq.heappush(ready, (-urgency[steps[place]], ready_at, place))
         _, ready_at, place = heapq.heappop(ready)
         step = steps[place]
         scheduler_at = max(scheduler_at, ready_at) + costs.scheduler

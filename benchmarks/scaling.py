@@ -20,7 +20,8 @@ from daskmux.runtime.steps import resolve
 from daskmux.store.location import AT_ONCE, Location
 
 LATENCIES = {"shared disk, 1 ms": 0.001, "object storage, 20 ms": 0.02}
-SLEEPING_WORKERS = 64
+SLEEPING_WORKERS = 24
+"""Each idle worker takes 2% of a core, so two cores cannot keep many more on time."""
 _counts = Counter()
 
 
@@ -221,7 +222,7 @@ def _delay_the_store(latency):
 
 @long_case
 def sleeping_workers():
-    """The projection against a real run on 64 worker processes, whose kernels only sleep."""
+    """The projection against a real run on many worker processes, whose kernels only sleep."""
     jobs = {what: job for what, job in _jobs().items() if what.startswith(("stab", "robust"))}
     measured, latency = list(_measured(jobs, (1,))), LATENCIES["object storage, 20 ms"]
     with cluster(SLEEPING_WORKERS) as (client, _, folder):

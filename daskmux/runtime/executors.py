@@ -25,7 +25,7 @@ from daskmux.runtime.plan import Plan
 from daskmux.runtime.processes import Processes
 from daskmux.runtime.progress import Advance
 from daskmux.runtime.sinks import Sink
-from daskmux.runtime.steps import Step
+from daskmux.runtime.steps import Step, urgencies
 from daskmux.store import heartbeats, log
 from daskmux.store.location import Location
 from daskmux.store.sink import Output, StoredSpool, StoreSink
@@ -178,7 +178,8 @@ def _submit(graph: TaskGraph, keys: list[Any], client: "Client") -> "list[Future
     # Priorities outrank the order of submission, so they must carry it.
     turn = -time.time()
     priorities = dict.fromkeys(graph.nodes, turn + 1)
-    priorities |= {key: turn + step.urgency for key, step in graph.steps.items()}
+    urgency = urgencies([*graph.steps.values()])
+    priorities |= {key: turn + urgency[step] for key, step in graph.steps.items()}
     priority: Any = priorities.get
     with dask.config.set(_LARGE_GRAPHS), resources.no_collecting():
         futures: list[Future[Any]] = client.get(graph.nodes, keys, sync=False, priority=priority)

@@ -1,6 +1,8 @@
 """A plan's tasks, resolved: the chunks that each fills, and the tasks that it waits for."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from daskmux.runtime.plan import Plan, Region, Stage, Task
@@ -9,6 +11,8 @@ from daskmux.store.arrays import Block, Blocks, chunks_of
 from daskmux.store.arrays import slices as slices
 
 Owners = dict[str, dict[tuple[int, ...], "Step"]]
+HANDOVER_SECONDS = 0.25
+"""About what it takes to write a result to object storage, and to read it in the next task."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,15 +32,6 @@ class Step:
     region: Region
     blocks: Blocks
     read: Read | None
-
-    @property
-    def urgency(self) -> float:
-        """From 0 to 1.
-
-        Short tasks go last, to fill the gaps at a job's end. Tasks that use earlier results go
-        first, so that those need not be kept.
-        """
-        return (bool(self.read) + self.task.seconds / (1 + self.task.seconds)) / 2
 
 
 @no_collecting()
@@ -62,6 +57,24 @@ def resolve(plan: Plan) -> list[Step]:
         if len(owned) != math.prod(-(-size // length) for size, length in grid):
             raise ValueError(f"No task fills some chunks of {name}.")
     return steps
+
+
+def urgencies(steps: Sequence[Step]) -> dict[Step, float]:
+    """From 0 to 1, for steps in an order that can be run.
+
+    Tasks that use earlier results go first, so that those need not be kept. Otherwise the longest
+    way to the job's end goes first, which leaves short tasks to fill the last gaps.
+    """
+    after: dict[Step | Read, float] = defaultdict(float)
+    urgency = {}
+    for step in reversed(steps):
+        seconds = step.task.seconds + after[step]
+        urgency[step] = (bool(step.read) + seconds / (1 + seconds)) / 2
+        if step.read and seconds + HANDOVER_SECONDS > after[step.read]:
+            after[step.read] = seconds + HANDOVER_SECONDS
+            for producer in step.read.producers:
+                after[producer] = max(after[producer], after[step.read])
+    return urgency
 
 
 def _blocks(plan: Plan, names: tuple[str, ...], region: Region) -> Blocks:

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from daskmux.runtime.plan import Spec, Task
-from daskmux.runtime.steps import resolve
+from daskmux.runtime.plan import Plan, Spec, Stage, Task, Variable
+from daskmux.runtime.steps import resolve, urgencies
 from tests.runtime import toy
 
 
@@ -13,6 +13,17 @@ def test_a_job_sums_its_input_alike_in_any_memory_order():
     by_row, by_column = (Spec("toy", {}, {"x": values.copy(order)}) for order in "CF")
     assert by_row.job_id == by_column.job_id
     np.testing.assert_array_equal(by_row.inputs["x"].sum(axis=0), by_column.inputs["x"].sum(axis=0))
+
+
+def test_a_short_task_that_starts_a_long_chain_goes_before_longer_ones():
+    def stage(name, seconds, *reads):
+        return Stage(name, print, (name,), reads, [Task(seconds=seconds)])
+
+    stages = [stage("long", 2), stage("short", 0.1), stage("start", 0.1), stage("end", 3, "start")]
+    variables = {one.name: Variable((), float, "") for one in stages}
+    urgency = urgencies(resolve(Plan(Spec("toy", {}), {}, variables, stages)))
+    order = [step.stage.name for step in sorted(urgency, key=urgency.get, reverse=True)]
+    assert order == ["end", "start", "long", "short"]
 
 
 def toy_plan(draws):
