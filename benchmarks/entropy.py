@@ -1,5 +1,9 @@
 """Entropies and reductions, against a NumPy loop of `eigvalsh` on each matrix's active nodes."""
 
+import json
+import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -95,6 +99,28 @@ def reduce_fao() -> Iterator[Row]:
         subset = graphs.multiplex(*(graphs.reweighted(layer, 6, rng) for layer in chosen))
         yield against_numpy(f"{count} random FAO layers, random weights", subset, budget=1)
     yield against_numpy("FAO 2015", dm.read(data_file("fao_2015")), budget=1)
+
+
+_AVX2 = {
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+bmi,+bmi2",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+}
+
+
+@case
+def reduce_fao_avx2() -> Iterator[Row]:
+    """In a new process, with both sides held to AVX2."""
+    script = (
+        "import json, sys; from benchmarks.entropy import *; warm_up();"
+        "print(json.dumps(vars(against_numpy('FAO', dm.read(sys.argv[1]), budget=4))))"
+    )
+    command = [sys.executable, "-c", script, data_file("fao")]
+    printed = subprocess.check_output(
+        command, cwd=Path(__file__).parents[1], env=os.environ | _AVX2
+    )
+    yield Row(**json.loads(printed))
 
 
 @case

@@ -1,13 +1,16 @@
 """What every benchmark shares: the list of cases, the clock, and the cores in use."""
 
+import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import dask
 from threadpoolctl import threadpool_limits
@@ -80,3 +83,15 @@ def in_new_process(arguments: Sequence[object], cwd: Path | None = None) -> tupl
     command = [sys.executable, "-c", measure, sys.executable, *map(str, arguments)]
     wall, megabytes = subprocess.check_output(command, cwd=cwd, text=True).split()
     return float(wall), float(megabytes)
+
+
+def here_and_earlier(script: str, *arguments: str) -> list[Any]:
+    """The JSON that a script prints with this checkout, and with the one at DASKMUX_EARLIER."""
+
+    def run(checkout: Path) -> Any:
+        with tempfile.TemporaryDirectory() as folder:
+            command = [sys.executable, "-c", script, *arguments]
+            environment = os.environ | {"PYTHONPATH": str(checkout)}
+            return json.loads(subprocess.check_output(command, cwd=folder, env=environment))
+
+    return [run(checkout) for checkout in (Path(__file__).parents[1], path_from("DASKMUX_EARLIER"))]

@@ -7,10 +7,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import psutil
 
 import daskmux as dm
-from benchmarks.harness import Row, case, cores, in_new_process, long_case, path_from, seconds
+from benchmarks.harness import (
+    Row,
+    case,
+    cores,
+    here_and_earlier,
+    in_new_process,
+    long_case,
+    path_from,
+    seconds,
+)
 from tests.cluster.processes import serving
 
 
@@ -41,6 +51,47 @@ def first_run():
     ):
         wall, _ = in_new_process(["-m", "daskmux", "reduce", noordin, "--quiet"], folder)
     yield Row("reduce Noordin, empty cache", wall)
+
+
+_FIRST_ATTACK = """
+import os, sys, time
+os.environ["NUMBA_CACHE_DIR"] = os.getcwd()
+import numpy as np
+import daskmux as dm
+ring = dm.Multiplex.from_matrices([np.roll(np.eye(50), 1, axis=0)] * 2, directed=True)
+subject, attack = ring if sys.argv[1] == "network" else dm.GeometricModel(n=200), dm.robustness
+began = time.process_time()
+attack(subject, runs=1)
+print(time.process_time() - began)
+"""
+_SMALL_JOBS = """
+import json, timeit
+import daskmux as dm
+planted = dm.planted_multiplex(30, groups=2, copies=2)
+drawn = dm.GeometricModel(n=70).sample()
+calls = {
+    "entropy": lambda: dm.entropy(planted),
+    "reduce": lambda: dm.reduce(planted),
+    "exhaustive": lambda: dm.exhaustive(planted, landscape=True),
+    "robustness, one run": lambda: dm.robustness(drawn, runs=1),
+}
+print(json.dumps({k: min(timeit.repeat(v, number=40, repeat=10)) / 40 for k, v in calls.items()}))
+"""
+
+
+@case
+def first_attack():
+    """The processor time of a default call with an empty cache, against an earlier checkout."""
+    for subject in ("network", "model"):
+        yield Row(f"on a {subject}", *here_and_earlier(_FIRST_ATTACK, subject), "earlier")
+
+
+@case
+def small_jobs():
+    """Whole calls on networks whose kernels hardly count, against an earlier checkout."""
+    ours, theirs = here_and_earlier(_SMALL_JOBS)
+    for name, spent in ours.items():
+        yield Row(name, spent, theirs[name], "earlier")
 
 
 @contextmanager
@@ -74,41 +125,80 @@ def worker_processes():
             yield Row(f"FAO, {what}", on_workers, on_threads[what], "two threads")
 
 
-@long_case
-def every_interface():
-    """Each analysis with a store, on a cluster and as a command, against Python in memory."""
+def _edges_per_layer(net):
+    return {"edges": np.diff(net.offsets)}
+
+
+def _jobs(folder):
+    """For each analysis, its arguments and options, and the inputs of its command if it has one."""
     model = dm.GeometricModel(n=2000)
-    jobs = {
+    drawn, truth = model.sample(), dm.GeometricModel(n=5000).coordinates()
+    embedding = dm.embed(drawn, store=folder / "embedding")
+    subjects = dm.planted_cohort(30)
+    cohort = dm.batch(dm.reduce, subjects, dim="subject", store=folder / "cohort")
+    many_layers = dm.planted_multiplex(500, groups=100, copies=10)
+    networks = {
         "entropy": (dm.planted_multiplex(500, groups=20, copies=10), {}),
         "reduce": (dm.planted_multiplex(200, groups=15, copies=10), {}),
         "exhaustive": (dm.planted_multiplex(100, groups=5, copies=3), {"landscape": True}),
         "stability": (dm.planted_multiplex(200, groups=4, copies=5), {}),
-        "robustness": (model.sample(), {"runs": 2000}),
-        "embed": (model.sample(), {}),
-        "correlation": (dm.GeometricModel(n=5000).coordinates(), {}),
+        "redundancy": (many_layers, {}),
+        "similarity": (many_layers, {}),
+        "describe": (dm.GeometricModel(n=20_000).sample(), {}),
+        "robustness": (drawn, {"runs": 2000}),
+        "critical_nodes": (dm.GeometricModel(n=10_000).sample(), {"cascade": "mutual"}),
+        "embed": (drawn, {}),
+    }
+    jobs = {}
+    for name, (net, options) in networks.items():
+        dm.write(net, file := folder / f"{name}.mpx")
+        jobs[name] = [net], options, [file]
+    truth.to_netcdf(folder / "truth.nc")
+    np.save(folder / "subjects.npy", subjects.values)
+    subjects.diagnosis.to_series().to_csv(folder / "groups.csv")
+    embedded = [folder / "embed.mpx", "--embedding", folder / "embedding"]
+    return jobs | {
+        "explain": ([drawn, *drawn.layers], {}, [folder / "embed.mpx", "--first", drawn.layers[0]]),
+        "correlation": ([truth], {}, [folder / "truth.nc"]),
+        "validate": ([embedding, drawn], {}, embedded),
+        "predict_links": ([embedding, drawn], {}, embedded),
+        "batch": ([dm.reduce, subjects], {}, ["reduce", folder / "subjects.npy"]),
+        "consensus": ([cohort], {}, [folder / "cohort"]),
+        "group_test": (
+            [cohort, subjects.diagnosis],
+            {},
+            [folder / "cohort", folder / "groups.csv"],
+        ),
+        "ensemble": ([_edges_per_layer, model], {"runs": 500}, None),
     }
 
+
+@long_case
+def every_interface():
+    """Each analysis with a store, on a cluster and as a command, against Python in memory."""
+
     def timed(name, **options):
-        source, parameters = jobs[name]
+        arguments, parameters, _ = jobs[name]
         options |= parameters | {"overwrite": True, "progress": False}
-        return seconds(lambda: getattr(dm, name)(source, **options), repeats=2)
+        return seconds(lambda: getattr(dm, name)(*arguments, **options), repeats=2)
 
-    def as_command(name, folder):
-        source, parameters = jobs[name]
-        if name == "correlation":
-            source.to_netcdf(file := folder / f"{name}.nc")
-        else:
-            dm.write(source, file := folder / f"{name}.mpx")
+    def as_command(name):
+        _, parameters, inputs = jobs[name]
         flags = [f"--{key}" if v is True else f"--{key}={v}" for key, v in parameters.items()]
-        return in_new_process(["-m", "daskmux", name, file, *flags, "--quiet"], folder)[0]
+        command = ["-m", "daskmux", name.replace("_", "-"), *inputs, *flags, "--quiet"]
+        return in_new_process(command, folder)[0]
 
-    with cores(2), tempfile.TemporaryDirectory() as folder:
-        plain = {name: timed(name) for name in jobs}
-        for name in jobs:
-            yield Row(f"{name}, into a store", timed(name, store=folder), plain[name], "in memory")
-            yield Row(f"{name}, command", as_command(name, Path(folder)), plain[name], "in memory")
-    with cluster() as (client, _, folder):
-        for name in jobs:
-            for what, store in {"cluster": None, "cluster and store": folder / "store"}.items():
-                ours = timed(name, client=client, store=store)
-                yield Row(f"{name}, {what}", ours, plain[name], "in memory")
+    with tempfile.TemporaryDirectory() as scratch:
+        with cores(2):
+            jobs = _jobs(folder := Path(scratch))
+            plain = {name: timed(name) for name in jobs}
+            for name in jobs:
+                stored = timed(name, store=folder / "store")
+                yield Row(f"{name}, into a store", stored, plain[name], "in memory")
+                if jobs[name][2]:
+                    yield Row(f"{name}, command", as_command(name), plain[name], "in memory")
+        with cluster() as (client, _, _):
+            for name in jobs:
+                for what, store in {"cluster": None, "cluster and store": folder / "store"}.items():
+                    ours = timed(name, client=client, store=store)
+                    yield Row(f"{name}, {what}", ours, plain[name], "in memory")

@@ -1,14 +1,8 @@
 """What a network without edges between layers costs, against an earlier checkout of daskmux."""
 
-import json
-import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
-from benchmarks.harness import Row, case, path_from
+from benchmarks.harness import Row, case, here_and_earlier
 
 _SCRIPT = """
 import json, pickle, resource, timeit
@@ -34,22 +28,10 @@ print(json.dumps([times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 10
 """
 
 
-def measure(checkout: Path) -> tuple[dict[str, float], float]:
-    """The best of three times for each action, and the peak memory in MB, in a new process."""
-    with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"PYTHONPATH": str(checkout)}
-        printed = subprocess.check_output(
-            [sys.executable, "-c", _SCRIPT], cwd=folder, env=environment
-        )
-    times, peak = json.loads(printed)
-    return times, peak
-
-
 @case
 def plain_network() -> Iterator[Row]:
     """Run it twice: the first run of a checkout compiles kernels, which raises its peak."""
-    theirs, their_peak = measure(path_from("DASKMUX_EARLIER"))
-    ours, our_peak = measure(Path(__file__).parents[1])
+    (ours, our_peak), (theirs, their_peak) = here_and_earlier(_SCRIPT)
     note = f"peak of all actions {our_peak:,.0f} MB, earlier {their_peak:,.0f} MB"
     for name, seconds in ours.items():
         yield Row(f"{name}, 2 million edges", seconds, theirs[name], "earlier", note)

@@ -92,28 +92,6 @@ def curves_dependent():
         yield Row(f"N = 10^5, {cascade}", ours, theirs * 101 / 20, LOOP, note)
 
 
-_FIRST_RUN = """
-import os, sys, time
-os.environ["NUMBA_CACHE_DIR"] = sys.argv[1]
-import numpy as np
-import daskmux as dm
-ring = dm.Multiplex.from_matrices([np.roll(np.eye(50), 1, axis=0)] * 2, directed=True)
-subject, attack = ring if sys.argv[2] == "network" else dm.GeometricModel(n=200), dm.robustness
-began = time.process_time()
-attack(subject, runs=1)
-open(sys.argv[1] + "/seconds", "w").write(str(time.process_time() - began))
-"""
-
-
-@case
-def first_run():
-    """The processor time of a default call with an empty cache, which compiles its kernels."""
-    for subject in ("network", "model"):
-        with tempfile.TemporaryDirectory() as folder:
-            in_new_process(["-c", _FIRST_RUN, folder, subject])
-            yield Row(f"on a {subject}", float(Path(folder, "seconds").read_text()))
-
-
 @case
 def curves_adaptive():
     """The adaptive attack, whose plain loop is too slow for a large network."""

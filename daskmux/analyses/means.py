@@ -57,7 +57,7 @@ class Means:
     @property
     def runs_per_block(self) -> int:
         """It does not depend on `runs`, so it can be a chunk's length."""
-        return max(16, min(4096, CELLS_PER_TASK // self._cells))
+        return max(16, min(2048, CELLS_PER_TASK // self._cells))
 
     @property
     def dims(self) -> dict[str, int]:

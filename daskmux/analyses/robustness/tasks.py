@@ -119,6 +119,6 @@ def _run_spans(runs: int, chunk: int, seconds: float, most_chunks: int) -> Itera
     fewest, most = (max(1, int(task / seconds / chunk)) for task in (SHORTEST_TASK, LONGEST_TASK))
     start = 0
     while start < runs:
-        length = chunk * min(max(start // chunk // 8, fewest), most, most_chunks)
+        length = chunk * min(max(start // chunk // 16, fewest), most, most_chunks)
         yield range(start, min(start + length, runs))
         start += length
