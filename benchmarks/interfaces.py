@@ -136,7 +136,7 @@ def _jobs(folder):
     embedding = dm.embed(drawn, store=folder / "embedding")
     subjects = dm.planted_cohort(30)
     cohort = dm.batch(dm.reduce, subjects, dim="subject", store=folder / "cohort")
-    many_layers = dm.planted_multiplex(500, groups=100, copies=10)
+    many_layers = dm.planted_multiplex(500, groups=25, copies=40)
     networks = {
         "entropy": (dm.planted_multiplex(500, groups=20, copies=10), {}),
         "reduce": (dm.planted_multiplex(200, groups=15, copies=10), {}),

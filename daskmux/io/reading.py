@@ -10,6 +10,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from daskmux.errors import InputError, one_of
+from daskmux.garbage import no_collecting
 from daskmux.io import limits
 from daskmux.io.assembly import Edges, Found, Matrices, assemble
 from daskmux.io.folders import contents
@@ -126,7 +127,7 @@ def read_and_report(data: Any, options: dict[str, Any]) -> tuple[Multiplex, Requ
     """Like `read`, but also give the record of what was understood."""
     options = {name: value for name, value in _checked(options).items() if value is not None}
     request = Request(options)
-    with ExitStack() as resources:
+    with ExitStack() as resources, no_collecting():
         net = _network(_read_any(data, request, resources), request)
         if (table := request.option("node_data")) is not None:
             request.node_tables.append(node_table(table, _for_node_data(request), resources))

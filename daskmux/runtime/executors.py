@@ -19,6 +19,7 @@ import dask.threaded
 from dask.utils import key_split
 
 from daskmux.errors import InputError, JobError, describe, whole_number
+from daskmux.garbage import no_collecting
 from daskmux.runtime import interrupts, resources, tasks
 from daskmux.runtime.graph import TaskGraph, build
 from daskmux.runtime.plan import Plan
@@ -181,7 +182,7 @@ def _submit(graph: TaskGraph, keys: list[Any], client: "Client") -> "list[Future
     urgency = urgencies([*graph.steps.values()])
     priorities |= {key: turn + urgency[step] for key, step in graph.steps.items()}
     priority: Any = priorities.get
-    with dask.config.set(_LARGE_GRAPHS), resources.no_collecting():
+    with dask.config.set(_LARGE_GRAPHS), no_collecting():
         futures: list[Future[Any]] = client.get(graph.nodes, keys, sync=False, priority=priority)
     return futures
 

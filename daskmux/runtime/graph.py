@@ -8,8 +8,8 @@ from typing import Any
 from dask.task_spec import DataNode, Task, TaskRef
 from dask.tokenize import normalize_token
 
+from daskmux.garbage import no_collecting
 from daskmux.runtime import tasks
-from daskmux.runtime.resources import no_collecting
 from daskmux.runtime.sinks import Sink
 from daskmux.runtime.steps import Read, Step
 from daskmux.store.sink import Output

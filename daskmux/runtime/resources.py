@@ -1,6 +1,5 @@
 """Keeps the tasks of one process from crowding each other out of memory or cores."""
 
-import gc
 import math
 import threading
 from collections.abc import Iterator
@@ -67,18 +66,6 @@ def reserved(memory: int) -> Iterator[None]:
             if not _running:
                 _blas_limit.close()
             _turn.notify_all()
-
-
-@contextmanager
-def no_collecting() -> Iterator[None]:
-    """Searches for garbage would take most of the time of building or pickling a large graph."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @cache

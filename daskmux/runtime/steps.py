@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from daskmux.garbage import no_collecting
 from daskmux.runtime.plan import Plan, Region, Stage, Task
-from daskmux.runtime.resources import no_collecting
 from daskmux.store.arrays import Block, Blocks, chunks_of
 from daskmux.store.arrays import slices as slices
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from dask.tokenize import tokenize
 
+from daskmux.garbage import no_collecting
 from daskmux.runtime.plan import RUN, Arrays, Plan
-from daskmux.runtime.resources import no_collecting
 from daskmux.runtime.results import job_attrs
 from daskmux.runtime.steps import Read, Step
 from daskmux.store.arrays import array_document

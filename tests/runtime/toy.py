@@ -33,7 +33,7 @@ def plain(runs, scale=1.0):
 def plan(spec, log=None, fault=None, pause=0.0, memory=0, cut=0):
     runs = spec.parameters["runs"]
     blocks = spans(runs, CHUNK)
-    draws = [Task({"run": block}, memory=memory) for block in blocks]
+    draws = [Task({"run": block}, seconds=0.02, memory=memory) for block in blocks]
     sums = [
         Task({"block": range(i, i + 1)}, {"run": block}, (cut,)) for i, block in enumerate(blocks)
     ]

@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 from urllib.parse import unquote
 
@@ -51,12 +53,12 @@ def read_multinet(source: Source, request: Request) -> Edges:
     roles = ("layer", "source", "target", "layer", "weight")
     table = RawTable.of_lines(source.where, roles, rows)
     layer, ends, other_ends, target_layer = (require_cells(table, k, roles[k]) for k in range(4))
-    directed |= {name: False for row in rows for name in row[1::3] if name not in directed}
+    directed |= {name: False for name in _first_seen(rows, 1, 4) if name not in directed}
     layers = {name: decoded(name) for name in directed}
     stated: dict[Any, bool | None] = dict(directed)
     stated[None] = None if f"{UNSTATED}0" in marks else any(ways)
     actors = [cells[0] for title in ("ACTORS", "VERTICES", "NODES") for _, cells in sections[title]]
-    nodes = {name: decoded(name) for name in (*actors, *(end for row in rows for end in row[2:4]))}
+    nodes = {name: decoded(name) for name in (*actors, *_first_seen(rows, 2, 3))}
     return Edges(
         layer,
         ends,
@@ -68,6 +70,10 @@ def read_multinet(source: Source, request: Request) -> Edges:
         layers=Names(layers, "#LAYERS", stated),
         repeats="once",
     )
+
+
+def _first_seen(rows: Sequence[Sequence[Any]], *positions: int) -> Iterable[str]:
+    return dict.fromkeys(chain.from_iterable(map(itemgetter(*positions), rows)))
 
 
 def _sections(source: Source, request: Request) -> Sections:
@@ -87,7 +93,7 @@ def _sections(source: Source, request: Request) -> Sections:
             raise InputError(
                 f"{source}, line {row.line}: no section is called {row.cells[0][:60]!r}."
             )
-    for _, cells in (row for rows in sections.values() for row in rows):
+    for _, cells in chain.from_iterable(sections.values()):
         while not cells[-1]:
             cells.pop()
     return sections
@@ -130,11 +136,9 @@ def _edge_rows(sections: Sections, source: Source, request: Request) -> Iterator
     multilayer = any("multilayer" in cells[0].lower() for _, cells in sections["TYPE"])
     width, attributes = 3 + multilayer, _attributes(sections["EDGE ATTRIBUTES"], source)
     known: dict[tuple[str, str], tuple[int, int | None]] = {}
+    roles = itemgetter(0, 1, 2, 3) if multilayer else itemgetter(0, 2, 1, 2)
     for line, cells in sections["EDGES"]:
-        padded = [*cells, "", "", ""]
-        start, layer, end, other = (
-            padded[k] for k in ((0, 1, 2, 3) if multilayer else (0, 2, 1, 2))
-        )
+        start, layer, end, other = roles([*cells, "", "", ""])
         if (layer, other) not in known:
             declared = attributes[frozenset((layer, other))] + attributes[frozenset()]
             known[layer, other] = len(declared), _weight_position(layer, declared, request)
