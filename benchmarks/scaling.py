@@ -15,7 +15,7 @@ from benchmarks.harness import Row, cores, long_case, path_from, seconds
 from benchmarks.interfaces import cluster
 from benchmarks.projection import Costs, efficiency
 from daskmux.analyses.registry import analysis_named
-from daskmux.runtime.runner import Target, execute
+from daskmux.runtime.runner import execute, plan_of
 from daskmux.runtime.steps import resolve
 from daskmux.store.location import AT_ONCE, Location
 
@@ -73,18 +73,8 @@ def _jobs():
     }
 
 
-class _Planned(Exception):
-    pass
-
-
 def _plan(analysis, source, parameters):
-    def stop(spec):
-        raise _Planned(spec)
-
-    try:
-        analysis(source, store=Target(stop), **parameters)
-    except _Planned as planned:
-        spec = planned.args[0]
+    spec = plan_of(analysis, source, **parameters).spec
     began = time.perf_counter()
     return analysis_named(spec.analysis).plan(spec), time.perf_counter() - began
 

@@ -37,6 +37,13 @@ class Target:
     detach: bool = False
 
 
+_ONLY_PLAN = Target(lambda spec: "")
+
+
+class _Planned(Exception):
+    """Ends the call of an analysis once it has its plan."""
+
+
 class RunOptions(TypedDict, total=False):
     """The options that every analysis takes."""
 
@@ -62,6 +69,8 @@ def execute(
     """Run what is left of a plan. A detached job gives an empty Dataset at once."""
     if unknown:
         raise TypeError(f"{plan.spec.analysis}() has no keyword argument {', '.join(unknown)}")
+    if store is _ONLY_PLAN:
+        raise _Planned(plan)
     overwrite = true_or_false("overwrite", overwrite)
     run = _Run(plan, preflight.choose_client(client), is_shown(progress))
     with executors.naming_lost_cluster() if run.client else nullcontext():
@@ -70,6 +79,16 @@ def execute(
         if isinstance(store, Target):
             return run.into_store(Location(store.url_for(plan.spec)), overwrite, store.detach)
         return run.into_store(Location(store), overwrite, detach=False)
+
+
+def plan_of(analysis: Callable[..., object], *arguments: object, **options: object) -> Plan | None:
+    """The plan that this call would run, checked by the analysis itself. None if it runs none."""
+    try:
+        analysis(*arguments, store=_ONLY_PLAN, **options)
+    except _Planned as planned:
+        plan: Plan = planned.args[0]
+        return plan
+    return None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -20,9 +20,12 @@ from daskmux.analyses.record import Analysis
 from daskmux.analyses.registry import all_analyses
 from daskmux.errors import InputError
 from daskmux.network.labels import checked_labels, label_array
-from daskmux.runtime.plan import Spec
-from daskmux.runtime.runner import RunOptions, Target, execute
+from daskmux.runtime.plan import Plan, Spec
+from daskmux.runtime.runner import RunOptions, execute, plan_of
 from daskmux.store.spools import Spool
+
+MOST_KEPT_PLANS = 256
+MOST_KEPT_BYTES = 2**23
 
 
 @with_run_options
@@ -76,7 +79,7 @@ def batch(
     record = _record_of(analysis)
     if not isinstance(dim, str) or not dim.isidentifier():
         raise InputError(f"dim must be a name such as 'subject'; got {dim!r}.")
-    return execute(plan(_batch_spec(record, networks, dim, read or {}, options)), **run)
+    return execute(plan(*_batch_spec(record, networks, dim, read or {}, options)), **run)
 
 
 def _record_of(analysis: object) -> Analysis:
@@ -93,15 +96,23 @@ def _record_of(analysis: object) -> Analysis:
 
 def _batch_spec(
     record: Analysis, networks: Any, dim: str, read: Mapping[str, Any], options: Mapping[str, Any]
-) -> Spec:
+) -> tuple[Spec, dict[int, Plan]]:
+    """The job, and the plans of its first networks, which spare a small batch making them again."""
     takes_network = next(iter(inspect.signature(record.function).parameters)) == "net"
-    packed, labels, starts = Spool(), [], [0]
+    packed, starts = Spool(), [0]
+    labels: list[Any] = []
     functions: dict[str, Any] = {}
     histories: list[Any] = []
+    plans: dict[int, Plan] = {}
     for label, given in labelled(networks):
         with naming_point(f"{dim} {label!r}"):
-            spec = _job_of(record, as_network(given, read) if takes_network else given, options)
+            subject = as_network(given, read) if takes_network else given
+            if (member := plan_of(record.function, subject, **options)) is None:
+                raise InputError(f"{record.name} runs no job, so it cannot be part of a batch.")
+        spec = member.spec
         packed.append(pack(spec.parameters, spec.inputs))
+        if len(plans) < MOST_KEPT_PLANS and packed.size <= MOST_KEPT_BYTES:
+            plans[len(labels)] = member
         starts.append(packed.size)
         labels.append(label)
         functions |= spec.functions
@@ -115,22 +126,4 @@ def _batch_spec(
         "starts": np.array(starts),
     }
     spec = BATCH.spec(parameters | {"options": dict(spec.parameters)}, inputs, histories)
-    return replace(spec, functions=functions)
-
-
-class _Described(Exception):
-    """Ends the call of an analysis once it has described its job."""
-
-
-def _job_of(record: Analysis, given: Any, options: Mapping[str, Any]) -> Spec:
-    """The job that the analysis would run, checked by the analysis itself."""
-
-    def stop(spec: Spec) -> NoReturn:
-        raise _Described(spec)
-
-    try:
-        record.function(given, store=Target(stop), **options)
-    except _Described as described:
-        spec: Spec = described.args[0]
-        return spec
-    raise InputError(f"{record.name} runs no job, so it cannot be part of a batch.")
+    return replace(spec, functions=functions), plans

@@ -35,13 +35,16 @@ class _Shared:
     places: Mapping[str, Mapping[Any, int]]
     blank: Mapping[str, tuple[tuple[int, ...], Variable]]
     """The shape of one network's row in each variable."""
-    latest: dict[int, Plan] = field(default_factory=dict)
-    """The plan of the slow network that this process worked on last, by its row."""
+    known: Mapping[int, Plan] = field(default_factory=dict)
+    """Plans that this process has at hand, by their rows. They do not travel to workers."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.spec, self.places, self.blank)
 
     def slow_plan(self, row: int, part: slice, inputs: Arrays) -> Plan:
-        if (found := self.latest.get(row)) is None:
+        if (found := self.known.get(row)) is None:
             found = member_plan(self.spec, inputs["networks"][part])
-            self.latest = {row: found}
+            self.known = {row: found}
         return found
 
     def blank_rows(self, rows: range) -> Arrays:
@@ -52,15 +55,15 @@ class _Shared:
         return arrays | {position_name(self.spec.parameters["dim"]): np.array(rows)}
 
 
-def plan(spec: Spec) -> Plan:
+def plan(spec: Spec, known: Mapping[int, Plan] | None = None) -> Plan:
     dim, labels, starts = spec.parameters["dim"], spec.inputs["labels"], spec.inputs["starts"]
-    shared = _Shared(replace(spec, inputs={"labels": labels}, history=()), {}, {})
+    shared = _Shared(replace(spec, inputs={"labels": labels}, history=()), {}, {}, known or {})
     parts = [slice(*ends) for ends in pairwise(starts.tolist())]
 
     alignment, facts, costs, slow = Alignment(), [], [], {}
     for row in range(len(labels)):
         with naming_point(_point(spec, row)):
-            member = member_plan(spec, spec.inputs["networks"][parts[row]])
+            member = shared.known.get(row) or member_plan(spec, spec.inputs["networks"][parts[row]])
             alignment.add(member)
         facts.append(facts_of(member))
         costs.append(_whole_cost(member))
@@ -126,7 +129,7 @@ def _run_quick(shared: _Shared, region: Region, inputs: Arrays, starts: Indices)
     arrays = shared.blank_rows(rows)
     for index, own in enumerate(np.split(packed, starts[1:-1] - starts[0])):
         with naming_point(_point(shared.spec, rows[index])):
-            member = member_plan(shared.spec, own)
+            member = shared.known.get(rows[index]) or member_plan(shared.spec, own)
             place(member, run_inline(member), shared.places, arrays, index)
     return arrays
 
