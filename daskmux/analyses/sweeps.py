@@ -5,15 +5,17 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import xarray as xr
 from numpy.typing import NDArray
 
 from daskmux.errors import InputError, one_of
 from daskmux.network.labels import listed
 from daskmux.runtime.plan import Region, spans
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 MOST_POINTS = 100_000
 
@@ -113,7 +115,7 @@ def checked_sweep(given: SweptValues | None, checks: Mapping[str, Check]) -> Swe
     return sweep
 
 
-def by_point(result: xr.Dataset, names: Iterable[str]) -> list[dict[str, Any]]:
+def by_point(result: "xr.Dataset", names: Iterable[str]) -> list[dict[str, Any]]:
     """For each point of a result, its labels and its value of each of these variables."""
     names = list(names)
     dims = [str(dim) for dim in result[names[0]].dims]

@@ -4,6 +4,7 @@ import errno
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, TypeVar
 
 import dask.config
@@ -136,14 +137,8 @@ class StoreSink:
 
     def _retried(self, action: Callable[[], Result]) -> Result:
         """Wait out an outage of the store."""
-        retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(_may_be_outage),
-            wait=tenacity.wait_random_exponential(multiplier=0.2, max=10),
-            stop=tenacity.stop_after_delay(self.outage_seconds),
-            reraise=True,
-        )
         try:
-            return retrying(action)
+            return _retrying(self.outage_seconds)(action)
         except (JobError, InputError):
             raise
         except Exception as error:
@@ -162,6 +157,20 @@ class StoredSpool:
 
     def __getitem__(self, span: slice) -> NDArray[Any]:
         return self.sink.read([(f"input/{self.name}", (range(span.start, span.stop),))])[0]
+
+
+@cache
+def _retrying(seconds: float) -> tenacity.Retrying:
+    """One for all calls, since each holds a `threading.local`.
+
+    Collecting one of those while Dask's profiler samples the threads deadlocks early Python 3.11.
+    """
+    return tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_may_be_outage),
+        wait=tenacity.wait_random_exponential(multiplier=0.2, max=10),
+        stop=tenacity.stop_after_delay(seconds),
+        reraise=True,
+    )
 
 
 def _may_be_outage(error: BaseException) -> bool:

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-import xarray as xr
 
 from daskmux.errors import InputError
 from daskmux.kernels.arrays import Floats
@@ -29,7 +27,9 @@ class Output(NamedTuple):
 
 def outputs_of(returned: Any) -> dict[str, Output]:
     """A lone number or array is called "value", unless it has a name."""
-    if isinstance(returned, xr.Dataset):
+    if type(returned) in _NUMBERS:
+        return {"value": Output(returned, {})}
+    if type(returned) is not dict and _is_dataset(returned):
         returned = returned.data_vars
     elif hasattr(returned, "_asdict"):
         returned = returned._asdict()
@@ -42,7 +42,16 @@ def outputs_of(returned: Any) -> dict[str, Output]:
     }
 
 
+def _is_dataset(value: Any) -> bool:
+    import xarray as xr  # A process that gets plain numbers starts in half the time without it.
+
+    return isinstance(value, xr.Dataset)
+
+
 def _output(name: str, value: Any) -> Output:
+    import pandas as pd
+    import xarray as xr
+
     if isinstance(value, Mapping):  # as NetworkX gives a value for each node
         value = pd.Series(value)
     if isinstance(value, pd.Series | pd.DataFrame):
@@ -71,7 +80,7 @@ def _numbers(name: str, value: Any) -> Floats:
     return values.astype(float)
 
 
-def _labels(index: pd.Index) -> list[Any]:
+def _labels(index: Any) -> list[Any]:
     is_numeric = index.dtype.kind in "iuf" and np.isfinite(index).all()
     return list(index.tolist() if is_numeric else map(str, index))
 
