@@ -19,8 +19,6 @@ from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import xarray as xr
 
 GLOBAL_GENERATORS = {
     id(pkgutil.resolve_name(name)): name for name in ("random:_inst", "numpy.random.mtrand:_rand")
@@ -61,6 +59,10 @@ class Fingerprint:
 
     def _parts(self, value: Any) -> Any:
         """The values that define `value`."""
+        # The processes that only call the function start faster without these.
+        import pandas as pd
+        import xarray as xr
+
         if type(value) in (list, tuple):
             return value
         if type(value) in (dict, MappingProxyType):
