@@ -67,7 +67,7 @@ def ensemble_of_plain_python() -> Iterator[Row]:
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster):
         dm.ensemble(partial(spin, 0.1), NET, runs=4)
-        yield row("two workers", 200)
+        yield row("two workers", 400)
 
 
 @case

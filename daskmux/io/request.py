@@ -62,6 +62,7 @@ class Request:
     """All that was left out or renamed. The user is always told."""
     remarks: list[str] = field(default_factory=list)
     """What changes nothing, or is the rule for every file. Only `daskmux info` shows these."""
+    encodings: dict[str, str] = field(default_factory=dict)
     dropped: Counter[str] = field(default_factory=Counter)
     """How many things of each kind were left out, for the network's history."""
     layer_files: bool = False

@@ -18,6 +18,12 @@ def encoding_of(source: Source, request: Request) -> str:
     """The user's encoding, or else the one that charset_normalizer finds."""
     if encoding := request.option("encoding"):
         return str(encoding)
+    if source.where not in request.encodings:
+        request.encodings[source.where] = _found_encoding(source, request)
+    return request.encodings[source.where]
+
+
+def _found_encoding(source: Source, request: Request) -> str:
     from charset_normalizer import from_bytes
 
     with source.open(limits.STREAMED_BYTES) as stream:
