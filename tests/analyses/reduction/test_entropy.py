@@ -1,5 +1,8 @@
 """Every route to an entropy, against closed forms and LAPACK's eigenvalues."""
 
+import os
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -65,6 +68,14 @@ def test_every_size_of_the_dense_tiles():
     layers = [graphs.reweighted(graphs.clique(n), 3, rng) for n in range(2, 42)]
     result = dm.entropy(graphs.multiplex(*(graphs.shuffled(g, 50, rng) for g in layers)))
     np.testing.assert_allclose(result["entropy"], list(map(lapack_entropy, layers)), 0, DENSE)
+
+
+@pytest.mark.slow
+def test_the_dense_tiles_of_a_processor_without_avx512(request):
+    test = f"{__file__}::test_every_size_of_the_dense_tiles"
+    environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    command = [sys.executable, "-m", "pytest", "-q", test]
+    subprocess.run(command, env=environment, cwd=request.config.rootpath, check=True)
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
