@@ -107,4 +107,4 @@ def _extremes(name: str, points: list[dict[str, Any]], swept: list[str]) -> str:
         place = ", ".join(f"{dim}={point[dim]!r}" for dim in swept)
         return f"{interval_text(point, name, '.5g')} at {place}"
 
-    return f"{name} runs from {in_words(lowest)} to {in_words(highest)}."
+    return f"The mean of {name} runs from {in_words(lowest)} to {in_words(highest)}."

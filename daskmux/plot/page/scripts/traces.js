@@ -120,7 +120,8 @@ const TRACES = {
     const [y, x] = [mark.y ?? range(colours.length), mark.x ?? range(colours[0].length)];
     const cells = { type: "heatmap", x, y, z: colours, zmin: low, zmax: high, hoverongaps: false };
     if (!mark.x && Math.max(x.length, y.length) <= MOST_WRITTEN_CELLS) {
-      const written = (value) => (Math.abs(value) < 10 ? value.toFixed(2) : value.toFixed(0));
+      const written = (value) =>
+        value.toFixed(Math.abs(value) < 10 ? 2 : 0).replace("-0.00", "0.00");
       cells.text = mark.values.map((row) =>
         row.map((value) => (value === null ? "" : written(value))),
       );
