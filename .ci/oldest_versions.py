@@ -6,5 +6,5 @@ from pathlib import Path
 
 project = tomllib.loads(Path("pyproject.toml").read_text())["project"]
 extras = project["optional-dependencies"]
-for requirement in project["dependencies"] + extras["s3"] + extras["slurm"]:
+for requirement in project["dependencies"] + extras["s3"]:
     print(re.sub(r"(\[.*\])?>=([^,]+),.*", r"==\2", requirement))
