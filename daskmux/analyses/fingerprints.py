@@ -30,7 +30,7 @@ _CACHES = {"__networkx_cache__", "_has_canonical_format", "_has_sorted_indices"}
 _CLASS_BOOKKEEPING = {
     "__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "__slotnames__",
     "__annotations__", "__annotate_func__", "__annotations_cache__", "__dataclass_fields__",
-    "__dataclass_params__", "_abc_impl",
+    "__dataclass_params__", "_abc_impl", "__classdictcell__",
 }  # fmt: skip
 
 
