@@ -36,15 +36,17 @@ class _Shared:
     blank: Mapping[str, tuple[tuple[int, ...], Variable]]
     """The shape of one network's row in each variable."""
     known: Mapping[int, Plan] = field(default_factory=dict)
-    """Plans that this process has at hand, by their rows. They do not travel to workers."""
+    """The plans that the call has made already, by their rows. They do not travel to workers."""
+    latest: dict[int, Plan] = field(default_factory=dict)
+    """The plan of the slow network that this process worked on last, by its row."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.spec, self.places, self.blank)
 
     def slow_plan(self, row: int, part: slice, inputs: Arrays) -> Plan:
-        if (found := self.known.get(row)) is None:
+        if (found := self.known.get(row) or self.latest.get(row)) is None:
             found = member_plan(self.spec, inputs["networks"][part])
-            self.known = {row: found}
+            self.latest = {row: found}
         return found
 
     def blank_rows(self, rows: range) -> Arrays:
