@@ -15,7 +15,7 @@ import zarr
 
 import daskmux as dm
 from daskmux.analyses.registry import analysis_named
-from daskmux.runtime.runner import Target, execute
+from daskmux.runtime.runner import execute, plan_of
 from tests.store.folders import contents
 
 ANALYSES = "correlation cut embed entropy exhaustive reduce reshuffle robustness stability"
@@ -123,19 +123,13 @@ def test_an_empty_root_does_not_block_overwrite(old_reduction):
 
 def todays_spec(old):
     """The job of the call that made an old store."""
-
-    def caught(spec):
-        raise StopIteration(spec)
-
     keywords = dict(old.parameters)
     if old.analysis == "robustness":
         model = dm.GeometricModel(n=120, layers=4, v=0)
         arguments, keywords = [model], {"sweep": {"g": [0, 1]}, "runs": 6}
     else:
         arguments = [dm.Multiplex.from_arrays(old.inputs)]
-    with pytest.raises(StopIteration) as stop:
-        getattr(dm, old.analysis)(*arguments, **keywords, store=Target(caught))
-    return stop.value.value
+    return plan_of(getattr(dm, old.analysis), *arguments, **keywords).spec
 
 
 @pytest.mark.parametrize("name", ["embed", "reduce", "robustness", "stability"])

@@ -27,9 +27,7 @@ class Output(NamedTuple):
 
 def outputs_of(returned: Any) -> dict[str, Output]:
     """A lone number or array is called "value", unless it has a name."""
-    if type(returned) in _NUMBERS:
-        return {"value": Output(returned, {})}
-    if type(returned) is not dict and _is_dataset(returned):
+    if _is_dataset(returned):
         returned = returned.data_vars
     elif hasattr(returned, "_asdict"):
         returned = returned._asdict()
@@ -43,6 +41,8 @@ def outputs_of(returned: Any) -> dict[str, Output]:
 
 
 def _is_dataset(value: Any) -> bool:
+    if type(value) is dict or type(value) in _NUMBERS:
+        return False
     import xarray as xr  # A process that gets plain numbers starts in half the time without it.
 
     return isinstance(value, xr.Dataset)
