@@ -251,7 +251,10 @@ def test_angles_of_a_models_truth():
         (lambda: dm.plot.collapse({}), "mapping is empty"),
         (lambda: dm.plot.threshold({"a": result("map")}), "map cannot share"),
         (lambda: dm.plot.threshold({1: result("sweep"), 2: result("one run")}), "cannot share"),
-        (lambda: dm.plot.threshold(result("map"), measure="q"), "pc, pc_peak, .* area"),
+        (
+            lambda: dm.plot.threshold(result("map"), measure="q"),
+            "pc, pc_peak, pc_jump, jump, delta_n, area",
+        ),
         (lambda: dm.plot.disc(result("embed"), "absent"), "absent"),
         (lambda: dm.plot.angles(result("embed undirected")), "undirected"),
         (lambda: dm.plot.panels(dm.plot.collapse, result("map"), "v"), "by must be one of"),
