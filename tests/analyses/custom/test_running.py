@@ -78,7 +78,10 @@ def test_a_changed_function_is_another_job(tmp_path):
         dm.ensemble(lambda net: 2, NET, store=tmp_path)
 
 
-def test_an_error_names_its_point_and_loses_nothing(pilot_says, tmp_path, cli):
+def test_an_error_names_its_point_and_loses_nothing(pilot_says, tmp_path, cli, monkeypatch):
+    # Dask breaks ties by the graph's random name, and could run the failing point last.
+    monkeypatch.setattr("dask.local.order", lambda nodes, **_: {key: key[1] for key in nodes})
+
     def draw(rng, size):
         return [1 - np.eye(size)]
 
