@@ -52,7 +52,7 @@ def path_from(variable: str) -> Path:
     """The path in an environment variable, such as DASKMUX_DATA or a peer's program."""
     if not os.environ.get(variable):
         raise Skip(f"{variable} is not set")
-    return Path(os.environ[variable]).resolve()
+    return Path(os.environ[variable]).absolute()  # Resolved, a Python would leave its environment.
 
 
 def seconds(action: Callable[[], object], repeats: int = 1) -> float:

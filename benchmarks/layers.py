@@ -1,5 +1,7 @@
 """Redundancy, similarity and the test against chance: how right they are, and how fast."""
 
+import json
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +10,7 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 import daskmux as dm
-from benchmarks.harness import Row, Skip, case, cores, in_new_process, long_case, path_from, seconds
+from benchmarks.harness import Row, case, cores, in_new_process, long_case, path_from, seconds
 from daskmux.analyses.reduction.inputs import usable_layers
 from daskmux.analyses.stability.chance import nearest_share, null_shares
 from daskmux.kernels import trees
@@ -130,33 +132,36 @@ def redundancy_fao() -> Iterator[Row]:
     yield Row("fao", ours, reduction, "dm.reduce")
 
 
+_UUNET = """
+import json, sys, time
+from uunet import multinet
+
+path, names, methods = sys.argv[1], *map(json.loads, sys.argv[2:])
+# uunet correlates over the nodes that are in both layers, unless the network is aligned.
+nets = {aligned: multinet.read(path, aligned=aligned) for aligned in (False, True)}
+for method, mode in methods:
+    began = time.perf_counter()
+    found = multinet.layer_comparison(nets["degree" in method], names, method=method, mode=mode)
+    print(json.dumps([time.perf_counter() - began, found]))
+"""
+
+
 @long_case
 def similarity_uunet() -> Iterator[Row]:
     """All pairs of FAO's layers, against uunet, with the largest difference of the values."""
-    try:
-        from uunet import multinet
-    except ImportError:
-        raise Skip("uunet is not installed") from None
-    net = trade("fao")
+    python, net = path_from("DASKMUX_UUNET"), trade("fao")
+    plain = dm.Multiplex.from_edges(
+        *net.without_loops().rows(), nodes=len(net.nodes), layers=len(net.layers), directed=True
+    )
+    names, methods = list(map(str, plain.layers)), list(UUNET_METHODS.values())
     with tempfile.TemporaryDirectory() as folder:
-        rows = net.without_loops().rows()
-        plain = dm.Multiplex.from_edges(
-            *rows, nodes=len(net.nodes), layers=len(net.layers), directed=True
-        )
         dm.write(plain, path := Path(folder) / "fao.mpx")
-        theirs, aligned = multinet.read(str(path)), multinet.read(str(path), aligned=True)
-    names = [str(label) for label in plain.layers]
-    for measure, (method, mode) in UUNET_METHODS.items():
-        # uunet correlates over the nodes that are in both layers, unless the network is aligned.
-        peer, found = aligned if "degree" in measure else theirs, []
-        baseline = seconds(
-            lambda p=peer, m=method, d=mode, f=found: f.append(
-                multinet.layer_comparison(p, names, method=m, mode=d)
-            )
-        )
+        command = [python, "-c", _UUNET, path, json.dumps(names), json.dumps(methods)]
+        lines = subprocess.check_output(command).splitlines()
+    for measure, (baseline, theirs) in zip(UUNET_METHODS, map(json.loads, lines), strict=True):
         with cores(1):
             ours = seconds(lambda m=measure: dm.similarity(plain, measure=m), 3)
-        difference = dm.similarity(plain, measure=measure).similarity.values - np.array(found[0])
+        difference = dm.similarity(plain, measure=measure).similarity.values - np.array(theirs)
         note = f"differs by {np.abs(squareform(difference, checks=False)).max():.1g}"
         yield Row(f"fao, {measure}", ours, baseline, "uunet", note)
 

@@ -5,9 +5,10 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import xarray as xr
+lazy from distributed import Client
 
 from daskmux.analyses.registry import analysis_named
 from daskmux.errors import InputError, JobError
@@ -20,9 +21,6 @@ from daskmux.store.holding import read_holding, require_holding
 from daskmux.store.location import Location, naming_store
 from daskmux.store.reading import open_store
 from daskmux.store.status import Status, status_of
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 _ADDED_PARAMETERS = {
     "robustness": ("absent", "needs", "cumulative", "by_layer", "remove"),
@@ -64,9 +62,9 @@ def submit(
     /,
     *args: Any,
     store: str | os.PathLike[str],
-    client: "Client | None" = None,
+    client: Client | None = None,
     **options: Any,
-) -> "Job":
+) -> Job:
     """Start an analysis on a cluster. It goes on when this process has ended.
 
     Parameters
@@ -208,10 +206,10 @@ class Job:
     def resume(
         self,
         *,
-        client: "Client | None" = None,
+        client: Client | None = None,
         detach: bool = False,
         progress: bool | None = None,
-    ) -> "Job":
+    ) -> Job:
         """Check every chunk, and compute what is missing or corrupt.
 
         An unfinished job of an earlier version of its analysis is computed anew. A finished one is

@@ -21,6 +21,12 @@ def test_help_imports_nothing_heavy():
     assert not {"numpy", "dask", "xarray", "numba"} & set(run(sys.executable, "-c", script).split())
 
 
+def test_a_job_without_a_cluster_loads_no_library_for_clusters_or_figures():
+    script = "import sys, daskmux as dm; dm.reduce(dm.planted_multiplex(30)); print(*sys.modules)"
+    loaded = set(run(sys.executable, "-c", script).split())
+    assert not {"distributed", "matplotlib", "plotly"} & loaded
+
+
 def test_kernels_run_with_no_folder_to_cache_in(tmp_path):
     (tmp_path / "uncached.py").write_text(
         "from daskmux.kernels.jit import kernel\n"

@@ -2,9 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any
 
 _RUN_OPTIONS = """\
 store : str or path, optional
@@ -17,7 +15,7 @@ overwrite : bool, default False
     Whether to replace another job's result in `store`. Nothing else is ever replaced."""
 
 
-def with_run_options(function: Function) -> Function:
+def with_run_options[Function: Callable[..., Any]](function: Function) -> Function:
     """Describe the keywords of a run where the docstring says `{run_options}`."""
     function.__doc__ = (inspect.getdoc(function) or "").replace("{run_options}", _RUN_OPTIONS)
     return function

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.special import stdtrit
 
 from daskmux.analyses.sweeps import Sweep
 from daskmux.kernels.arrays import Floats
@@ -167,8 +168,6 @@ def _block_moments(
 def _pool_blocks(
     shared: object, region: Region, inputs: Arrays, measures: Mapping[str, Measure], runs: int
 ) -> Arrays:
-    from scipy.special import stdtrit
-
     count, mean, squares = _pooled(*np.moveaxis(inputs["moments"], -2, 0))
     mean = np.where(count > 0, mean, np.nan)
     freedom = np.where(count > 1, count - 1, np.nan)

@@ -86,7 +86,7 @@ class NetworkModel(ABC):
         """One value of such a parameter, as canonical JSON."""
         try:
             return json.loads(json.dumps(value, allow_nan=False, default=_as_json))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(
                 f"{name} must be a finite number, text, or a list of those; got {value!r:.60}."
             ) from None

@@ -9,15 +9,14 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import xarray as xr
 
 from daskmux.analyses.calls import NETWORK, Call, Needed
-
-if TYPE_CHECKING:
-    import xarray as xr
-
-    from daskmux.analyses.summary import Summary, Table
-    from daskmux.runtime.plan import Arrays, Plan, Spec
+lazy from daskmux.analyses.summary import Summary, Table
+lazy from daskmux.network.history import history_of, history_sentence, input_sentence
+lazy from daskmux.runtime.plan import Arrays, Plan, Spec
 
 
 @dataclass(frozen=True)
@@ -60,35 +59,31 @@ class Analysis:
     """The variable that holds each layer's group, if there is one."""
 
     @property
-    def function(self) -> "Callable[..., xr.Dataset]":
+    def function(self) -> Callable[..., xr.Dataset]:
         function: Callable[..., xr.Dataset] = getattr(import_module(self.module), self.name)
         return function
 
     def spec(
         self,
         parameters: Mapping[str, Any],
-        inputs: "Arrays",
+        inputs: Arrays,
         history: Sequence[Mapping[str, Any]] = (),
-    ) -> "Spec":
+    ) -> Spec:
         """A job of this analysis. `history` is that of its network."""
-        from daskmux.runtime.plan import Spec
-
         return Spec(self.name, parameters, inputs, self.version, history)
 
-    def plan(self, spec: "Spec") -> "Plan":
+    def plan(self, spec: Spec) -> Plan:
         plan: Plan = import_module(self.module).plan(spec)
         return plan
 
-    def summarize(self, result: "xr.Dataset") -> "Summary":
+    def summarize(self, result: xr.Dataset) -> Summary:
         """The module's summary, with the history of the network before its method."""
-        from daskmux.network.history import history_of, history_sentence, input_sentence
-
         summary: Summary = import_module(self.module).summarize(result)
         history = history_of(result)
         method = f"{history_sentence(history)} {summary.method}".strip()
         return replace(summary, input=summary.input or input_sentence(history), method=method)
 
-    def call(self, result: "xr.Dataset") -> Call:
+    def call(self, result: xr.Dataset) -> Call:
         """The arguments with which the public function makes this result again."""
         module = import_module(self.module)
         if hasattr(module, "recipe_call"):
@@ -106,6 +101,6 @@ class Analysis:
         keywords = {name: value for name, value in parameters.items() if name in signature}
         return Call(*arguments, **keywords)
 
-    def tables(self, result: "xr.Dataset") -> "list[Table]":
+    def tables(self, result: xr.Dataset) -> list[Table]:
         module = import_module(self.module)
         return module.tables(result) if hasattr(module, "tables") else []

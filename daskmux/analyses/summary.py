@@ -21,7 +21,7 @@ class Table:
     rows: Sequence[Sequence[Any]]
 
     @classmethod
-    def of_columns(cls, title: str, columns: Mapping[str, Any]) -> "Table":
+    def of_columns(cls, title: str, columns: Mapping[str, Any]) -> Table:
         """A table of NumPy arrays of one length, by heading."""
         rows = zip(*(values.tolist() for values in columns.values()), strict=True)
         return cls(title, list(columns), list(rows))

@@ -5,17 +5,15 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import xarray as xr
 
 from daskmux.errors import InputError, one_of
 from daskmux.network.labels import listed
 from daskmux.runtime.plan import Region, spans
-
-if TYPE_CHECKING:
-    import xarray as xr
 
 MOST_POINTS = 100_000
 
@@ -35,7 +33,7 @@ class Sweep:
     """The user's names for those values, where there are any."""
 
     @classmethod
-    def of(cls, parameters: Mapping[str, Any]) -> "Sweep":
+    def of(cls, parameters: Mapping[str, Any]) -> Sweep:
         """The sweep in a job's parameters."""
         return cls(dict(parameters["sweep"]), parameters.get("sweep_names", {}))
 
@@ -115,7 +113,7 @@ def checked_sweep(given: SweptValues | None, checks: Mapping[str, Check]) -> Swe
     return sweep
 
 
-def by_point(result: "xr.Dataset", names: Iterable[str]) -> list[dict[str, Any]]:
+def by_point(result: xr.Dataset, names: Iterable[str]) -> list[dict[str, Any]]:
     """For each point of a result, its labels and its value of each of these variables."""
     names = list(names)
     dims = [str(dim) for dim in result[names[0]].dims]

@@ -1,16 +1,14 @@
 """Commands and options that are made from the record of an analysis."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from daskmux.analyses.record import Analysis, Parameter
 from daskmux.cli.network_input import Command, network_input
 from daskmux.cli.options import JobOptions, job_options
-
-if TYPE_CHECKING:
-    from daskmux.network import Multiplex
+lazy from daskmux.network import Multiplex
 
 
 def command_of(analysis: Analysis) -> click.Command:
@@ -20,7 +18,7 @@ def command_of(analysis: Analysis) -> click.Command:
     @network_input
     @parameter_options(analysis.parameters)
     @job_options
-    def command(net: "Multiplex", job: JobOptions, **options: Any) -> None:
+    def command(net: Multiplex, job: JobOptions, **options: Any) -> None:
         job.run(analysis.function, net, **given(options))
 
     return command

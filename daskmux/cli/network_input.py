@@ -3,14 +3,14 @@
 import functools
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from daskmux.errors import InputError
-
-if TYPE_CHECKING:
-    from daskmux.network import Label, Multiplex
+lazy from daskmux.io.reading import read_and_report
+lazy from daskmux.network import Label, Multiplex
+lazy from daskmux.network.labels import unknown_label
 
 Command = Callable[..., Any]
 
@@ -152,9 +152,7 @@ def _given_options(arguments: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value not in (None, ())}
 
 
-def _load(file: str, options: dict[str, Any]) -> "Multiplex":
-    from daskmux.io.reading import read_and_report
-
+def _load(file: str, options: dict[str, Any]) -> Multiplex:
     layers, nodes = options.pop("layers", ()), options.pop("nodes", "all")
     density, min_weight = options.pop("density", None), options.pop("min_weight", None)
     couple, ordered = options.pop("couple", None), options.pop("couple_ordered", False)
@@ -183,7 +181,7 @@ def _load(file: str, options: dict[str, Any]) -> "Multiplex":
     return net if couple is None else net.couple(couple, ordered=ordered)
 
 
-def _layers_meant(text: str, ids: "dict[str, Label]") -> "list[Label]":
+def _layers_meant(text: str, ids: dict[str, Label]) -> list[Label]:
     """Cut a list at its commas, except where a label holds them: the longest label wins."""
     labels = {str(label): label for label in ids.values()}
     pieces, meant = text.split(","), []
@@ -195,9 +193,7 @@ def _layers_meant(text: str, ids: "dict[str, Label]") -> "list[Label]":
     return meant
 
 
-def _word_meant(word: str, labels: "dict[str, Label]", ids: "dict[str, Label]") -> "list[Label]":
-    from daskmux.network.labels import unknown_label
-
+def _word_meant(word: str, labels: dict[str, Label], ids: dict[str, Label]) -> list[Label]:
     if word in labels and ids.get(word, labels[word]) != labels[word]:
         raise InputError(
             f"--layers {word} is one layer's label and the id of {ids[word]!r}. "

@@ -7,19 +7,17 @@ import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import xarray as xr
+lazy from distributed import Client
 
 import daskmux as dm
 from daskmux.cli.output import json_option, show, show_json
 from daskmux.errors import printable, without_secrets
-
-if TYPE_CHECKING:
-    import xarray as xr
-    from distributed import Client
-
-    from daskmux.runtime.plan import Spec
+lazy from daskmux.runtime.plan import Spec
+lazy from daskmux.runtime.runner import Target
 
 cluster_option = click.option(
     "--cluster",
@@ -57,13 +55,11 @@ class JobOptions:
     as_json: bool = False
     quiet: bool = False
 
-    def run(self, analysis: "Callable[..., xr.Dataset]", /, *args: Any, **parameters: Any) -> None:
+    def run(self, analysis: Callable[..., xr.Dataset], /, *args: Any, **parameters: Any) -> None:
         """Run the analysis into its store, and print its summary or, if detached, its store."""
-        from daskmux.runtime.runner import Target
-
         store = self.out or ""
 
-        def name_store(spec: "Spec") -> str:
+        def name_store(spec: Spec) -> str:
             nonlocal store
             store = store or _default_store(spec)
             return store
@@ -80,7 +76,7 @@ class JobOptions:
         self.show_outcome(store, None if self.detach else result)
 
     @contextmanager
-    def connected(self) -> "Iterator[Client | None]":
+    def connected(self) -> Iterator[Client | None]:
         if self.quiet:
             logging.getLogger("daskmux").setLevel(logging.WARNING)
         if self.cluster is None:
@@ -89,7 +85,7 @@ class JobOptions:
             with dm.connect(self.cluster) as client:
                 yield client
 
-    def show_outcome(self, store: str, result: "xr.Dataset | None") -> None:
+    def show_outcome(self, store: str, result: xr.Dataset | None) -> None:
         store = without_secrets(store)
         if result is not None:
             show(dm.summarize(result), self.as_json, store=store)
@@ -114,7 +110,7 @@ def job_options(command: Callable[..., None]) -> Callable[..., None]:
     return decorated
 
 
-def _default_store(spec: "Spec") -> str:
+def _default_store(spec: Spec) -> str:
     source = click.get_current_context().meta.get("input_name") or "model"
     name = re.sub(r"[^\w.-]+", "_", source).lstrip("-.")[:100]
     return f"{name}-{spec.analysis}-{spec.job_id[:8]}.zarr"

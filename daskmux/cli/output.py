@@ -3,17 +3,16 @@
 import json
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    from daskmux.analyses.summary import Summary
+lazy from daskmux.analyses.summary import Summary
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 
 
-def show(summary: "Summary", as_json: bool, **extra: Any) -> None:
+def show(summary: Summary, as_json: bool, **extra: Any) -> None:
     """Print a summary. `extra` values join the JSON."""
     if not as_json:
         click.echo(summary)

@@ -3,12 +3,12 @@
 import tomllib
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from daskmux.errors import InputError, whole_number
-
-if TYPE_CHECKING:
-    from daskmux.network import Label
+lazy from daskmux.io.text import read_text
+lazy from daskmux.network import Label
+lazy from daskmux.network.labels import unknown_label
 
 
 def values_in(name: str, text: str) -> list[Any]:
@@ -46,8 +46,6 @@ def assignments(option: str, texts: Iterable[str]) -> dict[str, str]:
 
 def read_settings(path: str, names: Collection[str]) -> dict[str, Any]:
     """A TOML file of parameters, with the swept ones in its table `sweep`."""
-    from daskmux.io.text import read_text
-
     try:
         settings = _python_names(tomllib.loads(read_text(path)))
     except tomllib.TOMLDecodeError as error:
@@ -65,11 +63,8 @@ def read_settings(path: str, names: Collection[str]) -> dict[str, Any]:
     return settings
 
 
-def read_nodes(path: str, nodes: "Iterable[Label]") -> "list[Label]":
+def read_nodes(path: str, nodes: Iterable[Label]) -> list[Label]:
     """One node's label on each line, bare or quoted as a spreadsheet saves it."""
-    from daskmux.io.text import read_text
-    from daskmux.network.labels import unknown_label
-
     known, found = {str(node): node for node in nodes}, []
     for number, line in enumerate(map(str.strip, read_text(path).split("\n")), 1):
         word = line
@@ -83,7 +78,7 @@ def read_nodes(path: str, nodes: "Iterable[Label]") -> "list[Label]":
     return found
 
 
-def layers_named(texts: Iterable[str], layers: "Iterable[Label]") -> "list[Label]":
+def layers_named(texts: Iterable[str], layers: Iterable[Label]) -> list[Label]:
     """Each text is one layer's label, or several with commas between them."""
     known = {str(layer): layer for layer in layers}
     words = [word for text in texts for word in ([text] if text in known else text.split(","))]

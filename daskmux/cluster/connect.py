@@ -23,20 +23,20 @@ class Connection:
     key: str = field(repr=False)
 
     @staticmethod
-    def create(address: str = "") -> "Connection":
+    def create(address: str = "") -> Connection:
         """With new credentials, which hold for a year."""
         made = Security.temporary()
         return Connection(address, made.tls_client_cert, made.tls_client_key)
 
     @staticmethod
-    def read(file: str | os.PathLike[str]) -> "Connection":
+    def read(file: str | os.PathLike[str]) -> Connection:
         path = Path(file).expanduser()
         try:
             connection = Connection(**json.loads(path.read_bytes()))
             connection.security.get_connection_args("client")
         except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
             raise InputError(f"Cannot read the connection file {path}: {error.strerror}.") from None
-        except (ValueError, TypeError, OSError):
+        except ValueError, TypeError, OSError:
             # The cause is dropped, since a decoding error carries the file's text.
             raise InputError(f"{path} is not a connection file from `daskmux serve`.") from None
         if _has_mode(path, stat.S_IRWXO):
@@ -62,7 +62,7 @@ class Connection:
                 f"Cannot write the connection file {path}: {error.strerror}."
             ) from None
 
-    def at(self, address: str | None) -> "Connection":
+    def at(self, address: str | None) -> Connection:
         """The same cluster at another address, such as the near end of a tunnel."""
         return replace(self, address=f"tls://{address.rpartition('://')[2]}") if address else self
 

@@ -144,7 +144,7 @@ def refuse_file_in_use(file: Path) -> None:
         raise InputError(f"{error} It is left as it is; choose another file.") from None
     try:
         socket.create_connection(get_address_host_port(address), timeout=3).close()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return
     raise InputError(f"{file} belongs to a cluster that still runs at {address}. Choose another.")
 

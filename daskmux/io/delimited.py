@@ -202,7 +202,7 @@ def _tidied(
     if delimiter == " ":
         bare = re.sub(r"\t[ \t]*| [ \t]+", " ", bare)
     bare = re.sub(rf"\n[{delimiter}]+(?![^\n])", "\n", f"\n{bare}")[1:]
-    return "".join(map(str.__add__, bare.split("\0"), [*in_quotes, ""]))
+    return "".join(map(str.__add__, bare.split("\0"), [*in_quotes, ""], strict=False))
 
 
 def _rows(lines: Iterable[str], dialect: Dialect, where: object) -> Iterator[Row]:

@@ -3,7 +3,14 @@
 from contextlib import ExitStack
 from typing import Any
 
+lazy import pandas as pd
+
 from daskmux.errors import InputError
+lazy from daskmux.io.dialects import file_sheet
+lazy from daskmux.io.formats.matrix import square_matrix
+lazy from daskmux.io.numerals import numbers_or_nan
+lazy from daskmux.io.request import Request
+lazy from daskmux.io.sources import Source
 
 ENDINGS = (".csv", ".tsv", ".txt")
 _PAIR = ["layer", "other_layer"]
@@ -11,14 +18,6 @@ _PAIR = ["layer", "other_layer"]
 
 def read_distances(path: str) -> Any:
     """A square matrix, with or without labels, or the table of pairs that `export` writes."""
-    import pandas as pd
-
-    from daskmux.io.dialects import file_sheet
-    from daskmux.io.formats.matrix import square_matrix
-    from daskmux.io.numerals import numbers_or_nan
-    from daskmux.io.request import Request
-    from daskmux.io.sources import Source
-
     request = Request({})
     with ExitStack() as resources:
         table = file_sheet(Source.at(path, resources), request).whole()

@@ -4,6 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pandas as pd
 
 from daskmux.io.raw_tables import Column, RawTable, Sheet, is_dated, text_column
 
@@ -46,9 +47,7 @@ def typed_column(cells: Any) -> Column:
     """Numbers stay numbers and text stays text. A column that mixes them becomes text."""
     try:
         converted = pa.array(cells, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):
-        import pandas as pd
-
+    except pa.ArrowException, OverflowError, TypeError:
         gaps = pd.Series(list(cells), dtype=object).isna()
         return text_column([None if gap else str(c) for c, gap in zip(cells, gaps, strict=True)])
     is_chunked = isinstance(converted, pa.ChunkedArray)

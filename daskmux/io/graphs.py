@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import networkx as nx
 
 from daskmux.errors import InputError
 from daskmux.io import limits
@@ -53,8 +54,6 @@ def to_networkx(net: Multiplex) -> dict[Label, Any]:
     >>> list(dm.to_networkx(net)["bus"].edges(data=True))
     [('a', 'b', {'weight': 2.0})]
     """
-    import networkx as nx
-
     labels, nodes = np.array(checked_network(net).nodes, dtype=object), nodes_with_data(net)
     if count := net.interlayer_edges.n_edges:
         logging.getLogger("daskmux").warning(
@@ -124,7 +123,7 @@ def _graph_edges(graph: Any, request: Request, typed: bool, layered: bool) -> Ed
         return edges
     try:
         declared = dict(json.loads(graph.graph[LAYERS_KEY]))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(f"{request.where}: its attribute {LAYERS_KEY} is damaged.") from None
     labels = {str(layer): layer for layer in declared if layer is not None}
     directed = {None if layer is None else str(layer): way for layer, way in declared.items()}

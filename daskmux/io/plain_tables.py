@@ -4,6 +4,8 @@ import os
 from contextlib import ExitStack
 from typing import Any
 
+lazy import pandas as pd
+
 from daskmux.errors import InputError
 from daskmux.io import text
 from daskmux.io.delimited import split_rows
@@ -26,8 +28,6 @@ def read_table(data: Any) -> Any:
 
     An empty cell is "". The index gives each row's line or row in the file.
     """
-    import pandas as pd
-
     request = Request({})
     with ExitStack() as resources:
         table = raw_table(data, request, resources)

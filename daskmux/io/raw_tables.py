@@ -39,13 +39,13 @@ class RawTable:
     def place(self, row: int) -> str:
         return f"{self.where}, {self.locate(int(self.rows[row]))}"
 
-    def filter(self, keep: NDArray[np.bool_]) -> "RawTable":
+    def filter(self, keep: NDArray[np.bool_]) -> RawTable:
         if keep.all():
             return self
         mask, rows = pa.array(keep), _as_array(self.rows)[keep]
         return replace(self, columns=[c.filter(mask) for c in self.columns], rows=rows)
 
-    def without_blank_rows(self) -> "RawTable":
+    def without_blank_rows(self) -> RawTable:
         blank = np.ones(len(self), bool)
         for column in self.columns:
             if not (blank := blank & is_empty(column)).any():
@@ -53,14 +53,14 @@ class RawTable:
         return self.filter(~blank)
 
     @staticmethod
-    def of_lines(where: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> "RawTable":
+    def of_lines(where: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> RawTable:
         """A table of text from rows that each hold their line's number, and then their cells."""
         lines, *columns = zip(*rows, strict=True) if rows else [()] * (len(header) + 1)
         cells = [text_column(column) for column in columns]
         return RawTable(where, header, cells, np.array(lines, int), "line {}".format, " ")
 
     @staticmethod
-    def joined(parts: Sequence["RawTable"]) -> "RawTable":
+    def joined(parts: Sequence[RawTable]) -> RawTable:
         columns = [join(same) for same in zip(*(part.columns for part in parts), strict=True)]
         spans = [part.rows for part in parts if isinstance(part.rows, range)]
         if len(spans) == len(parts) and sum(map(len, spans)) == spans[-1].stop - spans[0].start:
@@ -87,7 +87,7 @@ class Sheet(NamedTuple):
         return RawTable.joined(parts) if parts else RawTable(self.where, self.header, (), range(0))
 
     @staticmethod
-    def of(table: RawTable) -> "Sheet":
+    def of(table: RawTable) -> Sheet:
         def batches(keep: Sequence[int] | None) -> list[RawTable]:
             kept = table.columns if keep is None else [table.columns[k] for k in keep]
             return [replace(table, columns=kept)]

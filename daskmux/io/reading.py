@@ -147,7 +147,7 @@ def _checked(options: dict[str, Any]) -> dict[str, Any]:
             one_of(name, value, _CHOICES[name])
     try:
         "".encode(codecs.lookup(options.get("encoding") or "utf-8").name)
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         raise InputError(f"There is no encoding {options['encoding']!r}.") from None
     return options
 

@@ -56,7 +56,7 @@ def reaching(location: str | os.PathLike[str], verb: str = "read") -> Iterator[N
 
 
 @contextmanager
-def parsing(source: "Source", kind: str) -> Iterator[None]:
+def parsing(source: Source, kind: str) -> Iterator[None]:
     """Blame the file for whatever another library's parser raises, which may be anything."""
     try:
         yield
@@ -79,7 +79,7 @@ class Source:
     _download: list[str] = field(default_factory=list, repr=False)
 
     @classmethod
-    def at(cls, location: str | os.PathLike[str], resources: ExitStack) -> "Source":
+    def at(cls, location: str | os.PathLike[str], resources: ExitStack) -> Source:
         text = os.fspath(location)
         with reaching(text):
             fs = fsspec.filesystem("file")
@@ -112,7 +112,7 @@ class Source:
     def suffix(self) -> str:
         return posixpath.splitext(self.name)[1].lower()
 
-    def beside(self, relative: str) -> "Source":
+    def beside(self, relative: str) -> Source:
         """Another file, by its path from this one's folder. It is never on another server."""
         where = posixpath.join(posixpath.dirname(self.where), printable(relative))
         if self.on_web:
@@ -122,7 +122,7 @@ class Source:
             path = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), relative))
         return Source(self.fs, path, where, self.resources)
 
-    def inside(self, relative: str) -> "Source":
+    def inside(self, relative: str) -> Source:
         where = posixpath.join(self.where, printable(relative))
         return Source(self.fs, posixpath.join(self.path, relative), where, self.resources)
 
@@ -145,7 +145,7 @@ class Source:
         with self.open(limits.STREAMED_BYTES) as stream:
             return bool(re.match(pattern, stream.read(1000), re.DOTALL))
 
-    def unzipped(self) -> "Source":
+    def unzipped(self) -> Source:
         """The zip archive as a folder."""
         stream = self.resources.enter_context(self._raw(limits.STREAMED_BYTES))
         with parsing(self, "a zip archive"):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
 
 from daskmux.errors import InputError
 from daskmux.io.assembly import Edges, Found, Matrices, Names, labelled
@@ -50,8 +51,6 @@ def _one_matrix(part: Matrices) -> Any:
         (matrix,) = matrix.values() if isinstance(matrix, Mapping) else matrix
     if part.nodes is None:
         return matrix
-    import pandas as pd
-
     return pd.DataFrame(matrix.toarray() if hasattr(matrix, "tocsr") else matrix, *[part.nodes] * 2)
 
 

@@ -12,6 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from fsspec.compression import compr
 from pyarrow import csv
+lazy from openpyxl import Workbook
+lazy from openpyxl.cell import WriteOnlyCell
+lazy from pyarrow.parquet import ParquetWriter
 
 from daskmux.errors import InputError
 from daskmux.io.delimited import FORMULA_START
@@ -65,8 +68,6 @@ def _defused(column: Any) -> Any:
 
 
 def write_parquet(path: Path, parts: Parts) -> None:
-    from pyarrow.parquet import ParquetWriter
-
     first, parts = _peeked(parts)
     with ParquetWriter(path, first.schema, store_schema=False) as writer:
         for part in parts:
@@ -90,8 +91,6 @@ def refuse_outside_xml(texts: Iterable[object], kind: str) -> None:
 
 
 def write_workbook(path: Path, sheets: Mapping[str, Parts]) -> None:
-    from openpyxl import Workbook
-
     book = Workbook(write_only=True)
     try:
         for title, parts in sheets.items():
@@ -107,8 +106,6 @@ def write_workbook(path: Path, sheets: Mapping[str, Parts]) -> None:
 
 def _cells(sheet: Any, column: Any) -> Iterator[Any]:
     """Spell out the type of each cell that openpyxl would take for a formula, or would round."""
-    from openpyxl.cell import WriteOnlyCell
-
     values: Sequence[Any] = column.to_pylist()
     distinct = set(values)
     refuse_outside_xml(distinct, "Excel")

@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+lazy from charset_normalizer import from_bytes
+
 from daskmux.errors import InputError
 from daskmux.io import limits
 from daskmux.io.request import Request
@@ -24,8 +26,6 @@ def encoding_of(source: Source, request: Request) -> str:
 
 
 def _found_encoding(source: Source, request: Request) -> str:
-    from charset_normalizer import from_bytes
-
     with source.open(limits.STREAMED_BYTES) as stream:
         sample = stream.read(SAMPLE_BYTES) + stream.readline(limits.LINE_BYTES)
     # Labels are no prose, so the library is given next to nothing to score.

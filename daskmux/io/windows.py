@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+lazy import pandas as pd
 
 from daskmux.errors import InputError, real_number
 from daskmux.io import limits
@@ -161,13 +162,11 @@ def _length(name: str, value: Any, dated: bool, by_month: bool) -> Any:
     if months:
         length: float = int(months[1] or 1) * (1 if months[2] else 12)
     elif dated:
-        import pandas as pd
-
         if isinstance(value, str):  # pandas knows neither "2 weeks" nor a bare "D".
             value = re.sub("^(?=[A-Za-z]+$)", "1", re.sub("weeks?$", "W", value))
         try:
             length = pd.Timedelta(value) // pd.Timedelta(1, "us")
-        except (ValueError, TypeError, OverflowError):
+        except ValueError, TypeError, OverflowError:
             raise InputError(f"{name} must be a duration such as '20min'; got {value!r}.") from None
     else:
         length = real_number(name, value, most=2**62)

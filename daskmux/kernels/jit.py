@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import llvmlite.binding as llvm
 import numba
@@ -14,30 +14,28 @@ from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.codegen import get_host_cpu_features
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, with IEEE arithmetic and without the GIL."""
     return _compile(function)
 
 
-def fast_kernel(function: Function) -> Function:
+def fast_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `kernel`, but sums may be reordered and fused. NaN and infinity keep their meaning."""
     return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
-def lean_kernel(function: Function) -> Function:
+def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `kernel`, for code that allocates nothing: it skips the reference counts of arrays."""
     return _compile(function, _nrt=False)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `lean_kernel`, for code that only kernels call: it compiles no entry from Python."""
     return _compile(function, _nrt=False, no_cpython_wrapper=True)
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """A small helper that is pasted into the kernels that call it."""
     return _compile(function, inline="always")
 
@@ -56,7 +54,7 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(sig, data)
 
 
-def _compile(function: Function, **options: Any) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
         function
     )

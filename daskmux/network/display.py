@@ -1,25 +1,22 @@
 """A network in a few lines, for a terminal or a notebook."""
 
 import html
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from daskmux.network.labels import counted, listed
-
-if TYPE_CHECKING:
-    from daskmux.network.multiplex import Multiplex
+lazy from daskmux.network.multiplex import Multiplex
 
 DIRECTION_NAMES = {True: "directed", False: "undirected", None: "unstated"}
 _MOST_LAYERS = 12
 
 
-def as_text(net: "Multiplex") -> str:
+def as_text(net: Multiplex) -> str:
     lines = [f"<{_size(net)}>", f"layers: {listed(net.layers)}", f"nodes: {listed(net.nodes)}"]
     return "\n".join(lines + _extras(net))
 
 
-def as_html(net: "Multiplex") -> str:
+def as_html(net: Multiplex) -> str:
     shown = zip(net.layers[:_MOST_LAYERS], net.directed, np.diff(net.offsets), strict=False)
     rows = "".join(
         f"<tr><td>{html.escape(str(layer))}</td><td>{DIRECTION_NAMES[directed]}</td>"
@@ -33,12 +30,12 @@ def as_html(net: "Multiplex") -> str:
     return f"<p><b>{_size(net)}</b></p><table>{header}{rows}</table>{extras}"
 
 
-def _size(net: "Multiplex") -> str:
+def _size(net: Multiplex) -> str:
     counts = counted(len(net.layers), "layer"), counted(len(net.nodes), "node")
     return f"Multiplex of {', '.join(counts)} and {counted(len(net.weight), 'edge')}"
 
 
-def _extras(net: "Multiplex") -> list[str]:
+def _extras(net: Multiplex) -> list[str]:
     lines, between = [], net.interlayer_edges
     if between.n_edges:
         lines.append(

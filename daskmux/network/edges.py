@@ -28,11 +28,11 @@ class Rows(NamedTuple):
     target: NDArray[Any]
     weight: NDArray[np.float64]
 
-    def take(self, which: NDArray[Any] | slice) -> "Rows":
+    def take(self, which: NDArray[Any] | slice) -> Rows:
         return Rows(*(column[which] for column in self))
 
     @staticmethod
-    def joined(parts: Sequence["Rows"]) -> "Rows":
+    def joined(parts: Sequence[Rows]) -> Rows:
         return Rows(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
 
 

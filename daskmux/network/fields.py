@@ -1,8 +1,7 @@
 """The rules that the fields of a Multiplex obey. The kernels rely on them and check nothing."""
 
 from collections.abc import Sequence
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +11,12 @@ from daskmux.network.edges import Direction, checked_positions
 from daskmux.network.interlayer import COLUMNS, interlayer_table
 from daskmux.network.labels import checked_labels
 from daskmux.network.node_data import checked_column
-
-if TYPE_CHECKING:
-    from daskmux.network.multiplex import Multiplex
+lazy from daskmux.network.multiplex import Multiplex
 
 EDGE_TABLE = {"offsets": np.int64, "source": np.int32, "target": np.int32, "weight": np.float64}
 
 
-def checked_fields(net: "Multiplex") -> dict[str, Any]:
+def checked_fields(net: Multiplex) -> dict[str, Any]:
     """The fields that a caller gave, checked, and copied where the caller could change them."""
     nodes, layers = checked_labels(net.nodes, "node"), checked_labels(net.layers, "layer")
     directed = checked_directions(net.directed, len(layers))
@@ -75,7 +72,7 @@ def checked_directions(directed: Any, n_layers: int) -> tuple[Direction, ...]:
     return tuple(None if direction is None else bool(direction) for direction in each)
 
 
-def set_fields(net: "Multiplex", fields: dict[str, Any]) -> "Multiplex":
+def set_fields(net: Multiplex, fields: dict[str, Any]) -> Multiplex:
     """Give a new network its fields, with every array read-only."""
     between = fields["interlayer_edges"]
     vars(net).update(
@@ -84,9 +81,7 @@ def set_fields(net: "Multiplex", fields: dict[str, Any]) -> "Multiplex":
             name: _read_only(np.ascontiguousarray(fields[name], dtype))
             for name, dtype in EDGE_TABLE.items()
         },
-        node_columns=MappingProxyType(
-            {k: _read_only(v) for k, v in fields["node_columns"].items()}
-        ),
+        node_columns=frozendict({k: _read_only(v) for k, v in fields["node_columns"].items()}),
     )
     if between.n_edges:
         columns = {name: _read_only(getattr(between, name)) for name in COLUMNS}
@@ -94,12 +89,12 @@ def set_fields(net: "Multiplex", fields: dict[str, Any]) -> "Multiplex":
     return net
 
 
-def unchecked(cls: "type[Multiplex]", fields: dict[str, Any]) -> "Multiplex":
+def unchecked(cls: type[Multiplex], fields: dict[str, Any]) -> Multiplex:
     """A network of fields that obey the rules by the way in which they were made."""
     return set_fields(object.__new__(cls), fields)
 
 
-def changed(net: "Multiplex", **fields: Any) -> "Multiplex":
+def changed(net: Multiplex, **fields: Any) -> Multiplex:
     """Like `dataclasses.replace`, for new fields that need no check."""
     return unchecked(type(net), vars(net) | fields)
 

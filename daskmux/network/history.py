@@ -13,20 +13,18 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from daskmux.errors import without_secrets
 from daskmux.network.labels import counted, listed
-
-if TYPE_CHECKING:
-    from daskmux.network.multiplex import Multiplex
+lazy from daskmux.network.multiplex import Multiplex
 
 Step = dict[str, Any]
 _MOST_VALUES = 2_000
 
 
 def new_step(
-    net: "Multiplex",
+    net: Multiplex,
     name: str,
     options: Mapping[str, Any] | None,
     dropped: Mapping[str, int] | None = None,
@@ -36,7 +34,7 @@ def new_step(
     for keyword, value in (options or {}).items():
         try:
             step["options"][keyword] = _plain(value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             step.setdefault("omitted", []).append(keyword)
     if counts := {kind: int(count) for kind, count in (dropped or {}).items() if count}:
         step["dropped"] = counts

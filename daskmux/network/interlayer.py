@@ -1,10 +1,11 @@
 """Edges between layers. Each joins two replicas: a node in one layer, and a node in another."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy import pandas as pd
 
 from daskmux.errors import InputError
 from daskmux.network.edges import (
@@ -16,9 +17,6 @@ from daskmux.network.edges import (
     edge_table,
 )
 from daskmux.network.labels import Label, label_array, positions_of
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 COLUMNS = ("source", "source_layer", "target", "target_layer", "weight")
 
@@ -44,33 +42,33 @@ class InterlayerEdges(NamedTuple):
     def columns(self) -> tuple[NDArray[Any], ...]:
         return self[:5]
 
-    def take(self, which: NDArray[Any]) -> "InterlayerEdges":
+    def take(self, which: NDArray[Any]) -> InterlayerEdges:
         return self._with_columns(*(column[which] for column in self.columns))
 
-    def plus(self, other: "InterlayerEdges") -> "InterlayerEdges":
+    def plus(self, other: InterlayerEdges) -> InterlayerEdges:
         """These rows and then the other's, unsorted."""
         pairs = zip(self.columns, other.columns, strict=True)
         return self._with_columns(*map(np.concatenate, pairs))
 
-    def _with_columns(self, *columns: Any) -> "InterlayerEdges":
+    def _with_columns(self, *columns: Any) -> InterlayerEdges:
         return self._replace(**dict(zip(COLUMNS, columns, strict=True)))
 
-    def reversed(self) -> "InterlayerEdges":
+    def reversed(self) -> InterlayerEdges:
         ends = self.target, self.target_layer, self.source, self.source_layer
         return InterlayerEdges(*ends, self.weight, self.directed)
 
-    def as_directed(self) -> "InterlayerEdges":
+    def as_directed(self) -> InterlayerEdges:
         """With a row for each direction of an undirected edge."""
         if self.directed is not False:
             return self
         return self.plus(self.reversed())._replace(directed=True)
 
-    def from_lower_layer(self) -> "InterlayerEdges":
+    def from_lower_layer(self) -> InterlayerEdges:
         """With every edge turned to start in the earlier of its layers."""
         backwards = self.source_layer > self.target_layer
         return self.take(~backwards).plus(self.take(backwards).reversed())
 
-    def renumbered(self, nodes: NDArray[Any], layers: NDArray[Any]) -> "InterlayerEdges":
+    def renumbered(self, nodes: NDArray[Any], layers: NDArray[Any]) -> InterlayerEdges:
         """With new positions, unsorted. An edge is dropped if one of its positions is -1."""
         ends = nodes[self.source], layers[self.source_layer]
         other_ends = nodes[self.target], layers[self.target_layer]
@@ -129,8 +127,6 @@ def interlayer_table(
 
 def positions_in(table: Any, nodes: Sequence[Label], layers: Sequence[Label]) -> list[NDArray[Any]]:
     """The columns of a table of labels, as positions."""
-    import pandas as pd
-
     if not isinstance(table, pd.DataFrame | Mapping) or any(c not in table for c in COLUMNS[:4]):
         raise InputError(
             "Edges between layers are a DataFrame with the columns source, source_layer, target, "
@@ -145,15 +141,13 @@ def positions_in(table: Any, nodes: Sequence[Label], layers: Sequence[Label]) ->
         columns.append(positions_of(labels, known, kind)[codes])
     try:
         return [*columns, np.asarray(table.get("weight", np.ones(len(columns[0]))), np.float64)]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("The weights of the edges between layers must be numbers.") from None
 
 
 def interlayer_frame(
     edges: InterlayerEdges, nodes: Sequence[Label], layers: Sequence[Label]
-) -> "pd.DataFrame":
-    import pandas as pd
-
+) -> pd.DataFrame:
     node, layer = label_array(nodes), label_array(layers)
     ends = node[edges.source], layer[edges.source_layer]
     other_ends = node[edges.target], layer[edges.target_layer]

@@ -9,6 +9,7 @@ from typing import Any, SupportsInt
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas as pd
 
 from daskmux.errors import InputError
 
@@ -45,8 +46,6 @@ def checked_labels(labels: Iterable[Any], kind: str) -> tuple[Label, ...]:
 
 def _dates_as_text(dates: list[Any]) -> tuple[str, ...]:
     """ISO text, without the time of day if every one is at midnight."""
-    import pandas as pd
-
     texts = [pd.Timestamp(one).isoformat() for one in dates]
     whole_days = all(text.endswith("T00:00:00") for text in texts)
     return tuple(text.partition("T")[0] if whole_days else text for text in texts)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +13,10 @@ from daskmux.network.groups import group_of_each, layer_groups
 from daskmux.network.interlayer import NO_INTERLAYER, InterlayerEdges
 from daskmux.network.labels import counted
 from daskmux.network.selection import with_sorted, without_loops
-
-if TYPE_CHECKING:
-    from daskmux.network.multiplex import Multiplex
+lazy from daskmux.network.multiplex import Multiplex
 
 
-def aggregate(net: "Multiplex", groups: Any, interlayer: str) -> "Multiplex":
+def aggregate(net: Multiplex, groups: Any, interlayer: str) -> Multiplex:
     options: dict[str, Any] = {}
     if groups is not None:
         options["groups"] = group_of_each(groups, net.layers)
@@ -77,7 +75,7 @@ def _from_lower_node(rows: Rows) -> Rows:
     return rows._replace(source=low, target=high)
 
 
-def binarize(net: "Multiplex", keep_direction: bool) -> "Multiplex":
+def binarize(net: Multiplex, keep_direction: bool) -> Multiplex:
     options = {"keep_direction": True} if true_or_false("keep_direction", keep_direction) else {}
     pairs = _with_unit_weights(net)
     if not keep_direction:
@@ -89,6 +87,6 @@ def binarize(net: "Multiplex", keep_direction: bool) -> "Multiplex":
     return pairs.with_step("binarize", options)
 
 
-def _with_unit_weights(net: "Multiplex") -> "Multiplex":
+def _with_unit_weights(net: Multiplex) -> Multiplex:
     between = net.interlayer_edges._replace(weight=np.ones(net.interlayer_edges.n_edges))
     return changed(net, weight=np.ones(len(net.weight)), interlayer_edges=between)

@@ -6,10 +6,12 @@ This module is the public face of the network. The work is done in the modules b
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy import pandas as pd
+lazy from scipy.sparse import csr_array
 
 from daskmux.errors import InputError, unwrapped, without_secrets
 from daskmux.network import display, merging, selection, supra
@@ -49,10 +51,6 @@ from daskmux.network.node_data import (
     columns_to_arrays,
     node_frame,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,7 +114,7 @@ class Multiplex:
         directed: Direction | Sequence[Direction] = None,
         negative: str = "error",
         place: Place | None = None,
-    ) -> "Multiplex":
+    ) -> Multiplex:
         """Build a network from rows of positions, in any order.
 
         Parameters
@@ -174,7 +172,7 @@ class Multiplex:
         layers: Iterable[Label] | None = None,
         negative: str = "error",
         missing: str = "error",
-    ) -> "Multiplex":
+    ) -> Multiplex:
         """Build a network from adjacency matrices, dense or sparse, with a row for each source.
 
         Parameters
@@ -227,7 +225,7 @@ class Multiplex:
     @classmethod
     def from_arrays(
         cls, arrays: Mapping[str, NDArray[Any]], history: Sequence[Mapping[str, Any]] = ()
-    ) -> "Multiplex":
+    ) -> Multiplex:
         """Build a network from what `to_arrays` gave, and its `history`. Other keys are ignored."""
         between = NO_INTERLAYER
         if "interlayer_weight" in arrays:
@@ -246,12 +244,12 @@ class Multiplex:
         )
 
     @property
-    def interlayer(self) -> "pd.DataFrame":
+    def interlayer(self) -> pd.DataFrame:
         """The edges between layers: source, source_layer, target, target_layer and weight."""
         return interlayer_frame(self.interlayer_edges, self.nodes, self.layers)
 
     @property
-    def node_data(self) -> "pd.DataFrame":
+    def node_data(self) -> pd.DataFrame:
         """Data about the nodes, such as coordinates or classes, with a row for each node."""
         return node_frame(self.node_columns, self.nodes)
 
@@ -269,7 +267,7 @@ class Multiplex:
         span = self.span(position)
         return np.union1d(self.source[span], self.target[span])
 
-    def adjacency(self, layer: Label) -> "csr_array":
+    def adjacency(self, layer: Label) -> csr_array:
         """Give one layer's weights as a matrix.
 
         Parameters
@@ -289,13 +287,11 @@ class Multiplex:
         array([[0., 3.],
                [0., 0.]])
         """
-        from scipy.sparse import csr_array
-
         one = self.layers_only().select(layers=[unwrapped(layer)])
         rows = both_ways(one.rows(), is_undirected(one.directed))
         return csr_array((rows.weight, (rows.source, rows.target)), shape=(len(self.nodes),) * 2)
 
-    def supra_adjacency(self) -> "csr_array":
+    def supra_adjacency(self) -> csr_array:
         """Give all edges, within layers and between them, as one matrix.
 
         Returns
@@ -313,15 +309,13 @@ class Multiplex:
                [1., 0., 0., 5.],
                [0., 1., 5., 0.]])
         """
-        from scipy.sparse import csr_array
-
         source, target, weight = supra.supra_edges(self)
         size = len(self.nodes) * len(self.layers)
         return csr_array((weight, (source, target)), shape=(size, size))
 
     def select(
         self, layers: Iterable[Label] | None = None, nodes: str | Iterable[Label] = "all"
-    ) -> "Multiplex":
+    ) -> Multiplex:
         """Keep some layers and nodes, in the order given, and the edges among them.
 
         Parameters
@@ -345,9 +339,7 @@ class Multiplex:
         """
         return selection.select(self, layers, nodes)
 
-    def threshold(
-        self, *, density: float | None = None, weight: float | None = None
-    ) -> "Multiplex":
+    def threshold(self, *, density: float | None = None, weight: float | None = None) -> Multiplex:
         """Keep each layer's strongest edges, and no self loop. Edges between layers all stay.
 
         Parameters
@@ -371,7 +363,7 @@ class Multiplex:
         """
         return selection.threshold(self, density, weight)
 
-    def binarize(self, *, keep_direction: bool = False) -> "Multiplex":
+    def binarize(self, *, keep_direction: bool = False) -> Multiplex:
         """Give each pair of joined nodes one undirected edge of weight 1.
 
         This is the network that an analysis with ``weighted=False`` measures.
@@ -394,7 +386,7 @@ class Multiplex:
         """
         return merging.binarize(self, keep_direction)
 
-    def aggregate(self, groups: Any = None, *, interlayer: str = "drop") -> "Multiplex":
+    def aggregate(self, groups: Any = None, *, interlayer: str = "drop") -> Multiplex:
         """Add up the layers of each group, or all layers into one.
 
         Parameters
@@ -419,7 +411,7 @@ class Multiplex:
         """
         return merging.aggregate(self, groups, interlayer)
 
-    def couple(self, weight: float = 1.0, ordered: bool = False) -> "Multiplex":
+    def couple(self, weight: float = 1.0, ordered: bool = False) -> Multiplex:
         """Add an undirected edge between a node's replicas, in the layers where it has any edge.
 
         Parameters
@@ -443,9 +435,7 @@ class Multiplex:
         """
         return supra.couple(self, weight, ordered)
 
-    def with_interlayer(
-        self, edges: "pd.DataFrame", *, directed: bool | None = None
-    ) -> "Multiplex":
+    def with_interlayer(self, edges: pd.DataFrame, *, directed: bool | None = None) -> Multiplex:
         """Replace the edges between layers.
 
         Parameters
@@ -480,7 +470,7 @@ class Multiplex:
         directed: bool | None = None,
         negative: str = "error",
         place: Place | None = None,
-    ) -> "Multiplex":
+    ) -> Multiplex:
         """Do as `with_interlayer` for a reader: take its five columns as positions and weights.
 
         `negative` and `place` are those of `from_edges`. No step is added to the history.
@@ -490,7 +480,7 @@ class Multiplex:
         between = interlayer_table(columns, direction, self.nodes, self.layers, negative, place)
         return changed(self, interlayer_edges=between)
 
-    def with_node_data(self, data: Any) -> "Multiplex":
+    def with_node_data(self, data: Any) -> Multiplex:
         """Add data about the nodes. A column replaces one of the same name.
 
         Parameters
@@ -515,7 +505,7 @@ class Multiplex:
         step = new_step(self, "with_node_data", None) | {"omitted": ["data"]}
         return changed(self, node_columns=columns, history=(*self.history, step))
 
-    def layers_only(self) -> "Multiplex":
+    def layers_only(self) -> Multiplex:
         """Give the layers alone, without the edges between them and without node data."""
         if not (self.interlayer_edges.n_edges or self.node_columns):
             return self
@@ -523,14 +513,14 @@ class Multiplex:
         dropped = {"edges between layers": self.interlayer_edges.n_edges}
         return net.with_step("layers_only", dropped=dropped)
 
-    def without_loops(self) -> "Multiplex":
+    def without_loops(self) -> Multiplex:
         """Give the same network without its self loops."""
         net = selection.without_loops(self)
         if net is self:
             return self
         return net.with_step("without_loops", dropped={"edges": len(self.weight) - len(net.weight)})
 
-    def with_known_direction(self) -> "Multiplex":
+    def with_known_direction(self) -> Multiplex:
         """Take layers of unstated direction as directed, or refuse if they look undirected."""
         if None not in self.directed:
             return self
@@ -549,7 +539,7 @@ class Multiplex:
         *,
         source: str | os.PathLike[str] | None = None,
         dropped: Mapping[str, int] | None = None,
-    ) -> "Multiplex":
+    ) -> Multiplex:
         """Start the history afresh: ``daskmux.<function>(source, **options)`` made this network.
 
         `source` is a path or URL, which is kept without its secrets. `dropped` counts what was
@@ -568,7 +558,7 @@ class Multiplex:
         options: Mapping[str, Any] | None = None,
         *,
         dropped: Mapping[str, int] | None = None,
-    ) -> "Multiplex":
+    ) -> Multiplex:
         """Add a call to the history: ``.<name>(**options)``, or ``daskmux.<name>(net, ...)``."""
         return changed(self, history=(*self.history, new_step(self, name, options, dropped)))
 
@@ -586,7 +576,7 @@ class Multiplex:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Unpickled arrays are writable, so they are made read-only again.
-        return unchecked, (type(self), vars(self) | {"node_columns": dict(self.node_columns)})
+        return unchecked, (type(self), vars(self))
 
     def __repr__(self) -> str:
         return display.as_text(self)

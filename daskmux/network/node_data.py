@@ -4,16 +4,14 @@ A missing number is NaN. Missing text is kept as "", since a store has no other 
 """
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas as pd
 
 from daskmux.errors import InputError
 from daskmux.network.labels import Label, label_array, positions_of
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 NodeColumns = Mapping[str, NDArray[Any]]
 _DTYPES = {"b": np.bool_, "i": np.int64, "f": np.float64}
@@ -39,8 +37,6 @@ def columns_of(data: Any, nodes: Sequence[Label]) -> NodeColumns:
 
 
 def _by_label(values: Any, nodes: Sequence[Label]) -> NDArray[Any]:
-    import pandas as pd
-
     series = pd.Series(values, dtype=object)
     series = series.set_axis(positions_of(series.index, nodes, "node"))
     return checked_column(str(series.name), series.reindex(range(len(nodes))), len(nodes))
@@ -53,8 +49,6 @@ def checked_column(name: str, values: Any, n_nodes: int) -> NDArray[Any]:
         raise InputError(f"The node data {name!r} needs one value for each of {n_nodes:,} nodes.")
     if column.dtype.kind in _DTYPES:
         return column.astype(_DTYPES[column.dtype.kind])
-    import pandas as pd
-
     missing = pd.isna(column)
     known = np.array(pd.Series(column[~missing].tolist()))
     kind = known.dtype.kind if column.dtype.kind in "Ou" else "O"
@@ -66,9 +60,7 @@ def checked_column(name: str, values: Any, n_nodes: int) -> NDArray[Any]:
     return np.array(["" if gap else str(v) for v, gap in zip(column, missing, strict=True)], object)
 
 
-def node_frame(columns: NodeColumns, nodes: Sequence[Label]) -> "pd.DataFrame":
-    import pandas as pd
-
+def node_frame(columns: NodeColumns, nodes: Sequence[Label]) -> pd.DataFrame:
     shown = {
         name: np.where(values == "", np.array(None), values) if values.dtype == object else values
         for name, values in columns.items()

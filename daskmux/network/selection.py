@@ -1,7 +1,7 @@
 """Parts of a network: some of its layers, nodes or edges."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,10 @@ from daskmux.network.edges import count_reciprocated
 from daskmux.network.fields import EDGE_TABLE, changed
 from daskmux.network.interlayer import InterlayerEdges, interlayer_table
 from daskmux.network.labels import Label, positions_of
-
-if TYPE_CHECKING:
-    from daskmux.network.multiplex import Multiplex
+lazy from daskmux.network.multiplex import Multiplex
 
 
-def select(net: "Multiplex", layers: Any, nodes: str | Iterable[Label]) -> "Multiplex":
+def select(net: Multiplex, layers: Any, nodes: str | Iterable[Label]) -> Multiplex:
     part, options = net, dict[str, Any]()
     if layers is not None:
         part = _of_layers(part, positions_of(_as_list(layers), net.layers, "layer"))
@@ -30,7 +28,7 @@ def select(net: "Multiplex", layers: Any, nodes: str | Iterable[Label]) -> "Mult
     return part.with_step("select", options, dropped=_lost(net, part)) if options else net
 
 
-def threshold(net: "Multiplex", density: float | None, weight: float | None) -> "Multiplex":
+def threshold(net: Multiplex, density: float | None, weight: float | None) -> Multiplex:
     if (density is None) == (weight is None):
         raise InputError("threshold takes either density or weight.")
     part = without_loops(net)
@@ -43,12 +41,12 @@ def threshold(net: "Multiplex", density: float | None, weight: float | None) -> 
     return part.with_step("threshold", options, dropped=_lost(net, part))
 
 
-def without_loops(net: "Multiplex") -> "Multiplex":
+def without_loops(net: Multiplex) -> Multiplex:
     keep = net.source != net.target
     return net if keep.all() else _of_edges(net, keep)
 
 
-def check_looks_directed(net: "Multiplex") -> None:
+def check_looks_directed(net: Multiplex) -> None:
     """Refuse to take layers of unstated direction as directed if their edges look undirected."""
     unstated = np.array([direction is None for direction in net.directed])
     rows = without_loops(net).rows()
@@ -63,7 +61,7 @@ def check_looks_directed(net: "Multiplex") -> None:
         )
 
 
-def _strongest(net: "Multiplex", density: float) -> NDArray[np.bool_]:
+def _strongest(net: Multiplex, density: float) -> NDArray[np.bool_]:
     ordered_pairs = density * len(net.nodes) * (len(net.nodes) - 1)
     keep = np.ones(len(net.weight), bool)
     for position, directed in enumerate(net.directed):
@@ -75,7 +73,7 @@ def _strongest(net: "Multiplex", density: float) -> NDArray[np.bool_]:
     return keep
 
 
-def _shared_nodes(net: "Multiplex") -> NDArray[np.int64]:
+def _shared_nodes(net: Multiplex) -> NDArray[np.int64]:
     n_layers_of_node = np.zeros(len(net.nodes), np.int64)
     for position in range(len(net.layers)):
         span = net.span(position)
@@ -87,20 +85,20 @@ def _shared_nodes(net: "Multiplex") -> NDArray[np.int64]:
     return shared
 
 
-def _active_nodes(net: "Multiplex") -> NDArray[np.int64]:
+def _active_nodes(net: Multiplex) -> NDArray[np.int64]:
     active = np.zeros(len(net.nodes), bool)
     for ends in (net.source, net.target, net.interlayer_edges.source, net.interlayer_edges.target):
         active[ends] = True
     return np.flatnonzero(active)
 
 
-def _of_edges(net: "Multiplex", keep: NDArray[np.bool_]) -> "Multiplex":
+def _of_edges(net: Multiplex, keep: NDArray[np.bool_]) -> Multiplex:
     rows = net.rows().take(keep)
     offsets = np.searchsorted(rows.layer, np.arange(len(net.layers) + 1, dtype=np.int32))
     return changed(net, offsets=offsets, source=rows.source, target=rows.target, weight=rows.weight)
 
 
-def _of_layers(net: "Multiplex", positions: NDArray[np.int64]) -> "Multiplex":
+def _of_layers(net: Multiplex, positions: NDArray[np.int64]) -> Multiplex:
     if not len(positions):
         raise InputError("Select at least one layer.")
     spans = [net.span(position) for position in positions]
@@ -119,7 +117,7 @@ def _of_layers(net: "Multiplex", positions: NDArray[np.int64]) -> "Multiplex":
     return with_sorted(part, net.interlayer_edges.renumbered(np.arange(len(net.nodes)), moved))
 
 
-def _of_nodes(net: "Multiplex", positions: NDArray[Any]) -> "Multiplex":
+def _of_nodes(net: Multiplex, positions: NDArray[Any]) -> Multiplex:
     moved = _new_positions(positions, len(net.nodes))
     rows = net.rows()._replace(source=moved[net.source], target=moved[net.target])
     built = net.from_edges(
@@ -137,7 +135,7 @@ def _of_nodes(net: "Multiplex", positions: NDArray[Any]) -> "Multiplex":
     return with_sorted(part, net.interlayer_edges.renumbered(moved, np.arange(len(net.layers))))
 
 
-def with_sorted(net: "Multiplex", between: InterlayerEdges) -> "Multiplex":
+def with_sorted(net: Multiplex, between: InterlayerEdges) -> Multiplex:
     """The network with these edges between layers, which may be in any order and repeat."""
     table = interlayer_table(between.columns, between.directed, net.nodes, net.layers)
     return changed(net, interlayer_edges=table)
@@ -150,7 +148,7 @@ def _new_positions(kept: NDArray[Any], size: int) -> NDArray[np.int32]:
     return moved
 
 
-def _lost(net: "Multiplex", part: "Multiplex") -> dict[str, int]:
+def _lost(net: Multiplex, part: Multiplex) -> dict[str, int]:
     return {
         "layers": len(net.layers) - len(part.layers),
         "nodes": len(net.nodes) - len(part.nodes),

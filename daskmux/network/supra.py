@@ -1,6 +1,6 @@
 """A network as one graph of replicas, in which node i of layer k is number k·N + i."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,14 +9,12 @@ from daskmux.errors import InputError, real_number, true_or_false
 from daskmux.network.edges import both_ways, is_undirected
 from daskmux.network.interlayer import InterlayerEdges
 from daskmux.network.selection import with_sorted
-
-if TYPE_CHECKING:
-    from daskmux.network.multiplex import Multiplex
+lazy from daskmux.network.multiplex import Multiplex
 
 MOST_COUPLINGS = 50_000_000
 
 
-def supra_edges(net: "Multiplex") -> tuple[NDArray[Any], NDArray[Any], NDArray[np.float64]]:
+def supra_edges(net: Multiplex) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.float64]]:
     """The row, column and value of each entry of the supra-adjacency matrix."""
     within = both_ways(net.rows(), is_undirected(net.directed))
     between = net.interlayer_edges.as_directed()
@@ -30,7 +28,7 @@ def supra_edges(net: "Multiplex") -> tuple[NDArray[Any], NDArray[Any], NDArray[n
     return source, target, edges.weight
 
 
-def replicas(net: "Multiplex") -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def replicas(net: Multiplex) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The node and the layer of each replica with any edge, sorted by node and then by layer."""
     rows, between = net.rows(), net.interlayer_edges
     node = np.concatenate([rows.source, rows.target, between.source, between.target])
@@ -38,7 +36,7 @@ def replicas(net: "Multiplex") -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     return np.divmod(np.unique(node.astype(np.int64) * len(net.layers) + layer), len(net.layers))
 
 
-def couple(net: "Multiplex", weight: float, ordered: bool) -> "Multiplex":
+def couple(net: Multiplex, weight: float, ordered: bool) -> Multiplex:
     weight, ordered = real_number("weight", weight, 0), true_or_false("ordered", ordered)
     if net.interlayer_edges.n_edges and net.interlayer_edges.directed is None:
         net = net.with_known_direction()

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 import numpy as np
 from matplotlib.figure import Figure, FigureBase
 from numpy.typing import NDArray
+lazy from matplotlib import pyplot
 
 FILE_DPI = 200
 
@@ -28,8 +29,6 @@ def figure_for(fig: FigureBase | None, size: tuple[float, float]) -> FigureBase:
         return fig
     if _off_screen.get():
         return Figure(size, dpi=FILE_DPI, layout="constrained")
-    from matplotlib import pyplot
-
     return pyplot.figure(figsize=size, layout="constrained")
 
 

@@ -25,7 +25,7 @@ class Disc:
     rim_colours: list[str]
 
     @classmethod
-    def of(cls, chart: Chart) -> "Disc":
+    def of(cls, chart: Chart) -> Disc:
         marks = [mark for mark in chart.marks if isinstance(mark, Dots | Segments)]
         radii = np.concatenate([[0, 1], *(np.ravel(mark.y) for mark in marks)])
         radii = radii[np.isfinite(radii)]

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import xarray as xr
 from matplotlib.axes import Axes
@@ -14,10 +14,6 @@ from daskmux.errors import InputError
 from daskmux.plot.chart import Chart, Content
 from daskmux.plot.printing.axes import print_chart
 from daskmux.plot.printing.figures import print_figure
-
-Options = ParamSpec("Options")
-Prepared = TypeVar("Prepared", covariant=True)
-Drawn = TypeVar("Drawn", covariant=True)
 
 _AX = """
 ax : matplotlib.axes.Axes, optional
@@ -45,7 +41,7 @@ class Drawing(NamedTuple):
     caption: str
 
 
-class FigureFunction(Protocol[Options, Prepared, Drawn]):
+class FigureFunction[**Options, Prepared, Drawn](Protocol):
     """Draws with Matplotlib. Its `chart` gives the prepared data, and draws nothing."""
 
     def __call__(self, *arguments: Any, **options: Any) -> Drawn: ...
@@ -53,13 +49,13 @@ class FigureFunction(Protocol[Options, Prepared, Drawn]):
     def chart(self, *arguments: Options.args, **options: Options.kwargs) -> Prepared: ...
 
 
-def on_axes(prepare: Callable[Options, Chart]) -> FigureFunction[Options, Chart, Axes]:
+def on_axes[**Options](prepare: Callable[Options, Chart]) -> FigureFunction[Options, Chart, Axes]:
     """Make a figure of one panel public: it takes a store for its result, and `ax=`."""
     public = _public(prepare, print_chart, "ax", Axes, _AX)
     return cast("FigureFunction[Options, Chart, Axes]", public)
 
 
-def on_figure(
+def on_figure[**Options, Prepared](
     prepare: Callable[Options, Prepared],
 ) -> FigureFunction[Options, Prepared, FigureBase]:
     """Make a figure of several panels public: it takes a store for its result, and `fig=`."""

@@ -19,7 +19,7 @@ from daskmux.plot.colours import BLUE, GREY, coloured_by, dot_sizes
 from daskmux.plot.drawing import Drawing, on_axes, require
 from daskmux.plot.grid import panels_of
 
-QUARTERS = dict(zip(np.linspace(0, 2 * np.pi, 5), ("0", "π/2", "π", "3π/2", "2π"), strict=True))
+QUARTERS = {k * np.pi / 2: name for k, name in enumerate(("0", "π/2", "π", "3π/2", "2π"))}
 SQUARE = (4.4, 4.7)
 LARGEST_DOT = 11
 

@@ -28,7 +28,7 @@ class Names:
     font: dict[str, Any]
 
     @classmethod
-    def of(cls, labels: Values, most: int = MOST_LABELS) -> "Names":
+    def of(cls, labels: Values, most: int = MOST_LABELS) -> Names:
         stride = -(-len(labels) // whole_number("most_labels", most, 1))
         texts, font = literal(labels[::stride])
         size = 9 if len(texts) <= 20 else 7.5 if len(texts) <= 40 else 6

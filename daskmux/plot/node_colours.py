@@ -28,7 +28,7 @@ def is_replay(given: Any) -> bool:
     return hasattr(given, "failures") and hasattr(given, "network")
 
 
-def colour_values(net: Multiplex, color: Any, p: float | None) -> "pd.Series[Any]":
+def colour_values(net: Multiplex, color: Any, p: float | None) -> pd.Series[Any]:
     """Values by the labels of nodes, or of layers and nodes. Their name says what they mean."""
     if is_replay(color):
         if p is None:
@@ -50,7 +50,7 @@ def colour_values(net: Multiplex, color: Any, p: float | None) -> "pd.Series[Any
 
 
 def coloured_dots(
-    dots: Dots, values: "pd.Series[Any]", net: Multiplex, node: NDArray[Any], layer: NDArray[Any]
+    dots: Dots, values: pd.Series[Any], net: Multiplex, node: NDArray[Any], layer: NDArray[Any]
 ) -> list[Dots]:
     """Colour the dots of these replicas, which are given as positions."""
     positions = []

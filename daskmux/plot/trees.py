@@ -54,7 +54,7 @@ class Tree:
     """Of each row, where that is a second answer beside the cut."""
 
     @classmethod
-    def of(cls, result: xr.Dataset, most_labels: int = MOST_LABELS) -> "Tree":
+    def of(cls, result: xr.Dataset, most_labels: int = MOST_LABELS) -> Tree:
         title = cut_title(result)
         linkage = np.array(result["linkage"].values)
         order = _leaf_order(linkage)

@@ -11,12 +11,14 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import dask.config
 import dask.system
 import dask.threaded
 from dask.utils import key_split
+lazy from distributed import Client, Future, KilledWorker, as_completed
+lazy from distributed.protocol.core import dumps, loads
 
 from daskmux.errors import InputError, JobError, describe, whole_number
 from daskmux.garbage import no_collecting
@@ -30,11 +32,6 @@ from daskmux.runtime.steps import Step, urgencies
 from daskmux.store import heartbeats, log
 from daskmux.store.location import Location
 from daskmux.store.sink import Output, StoredSpool, StoreSink
-
-if TYPE_CHECKING:
-    from distributed import Client, Future
-
-Result = TypeVar("Result")
 
 _INLINE_SECONDS = 0.02
 """A job that is shorter than this gains less from threads than it costs to start them."""
@@ -101,10 +98,8 @@ def cluster_context(plan: Plan, sink: StoreSink | None) -> tasks.Context:
     return replace(common, sink=sink, spools=spools)
 
 
-def run_on_cluster(graph: TaskGraph, sink: Sink, client: "Client", advance: Advance) -> None:
+def run_on_cluster(graph: TaskGraph, sink: Sink, client: Client, advance: Advance) -> None:
     """Wait for the graph. Where its tasks do not write, do that here as each one ends."""
-    from distributed import KilledWorker, as_completed
-
     is_writer = graph.last is None
     keys = [*graph.steps] if is_writer else [*graph.steps, graph.last]
     unfinished = {future.key: future for future in _submit(graph, keys, client)}
@@ -131,13 +126,11 @@ def run_on_cluster(graph: TaskGraph, sink: Sink, client: "Client", advance: Adva
                 future.release()
 
 
-def call_once(action: Callable[[], Result], client: "Client | None") -> Result:
+def call_once[Result](action: Callable[[], Result], client: Client | None) -> Result:
     """Call something small where a job's tasks would run."""
     if client is None:
         with resources.reserved(0), interrupts.inside_task():
             return action()
-    from distributed import KilledWorker
-
     with dask.config.set(_LARGE_GRAPHS):
         future = client.submit(tasks.call_on_worker, action, key=f"trial-{uuid.uuid4().hex}")
     try:
@@ -149,7 +142,7 @@ def call_once(action: Callable[[], Result], client: "Client | None") -> Result:
     return result
 
 
-def detach(graph: TaskGraph, sink: StoreSink, client: "Client") -> None:
+def detach(graph: TaskGraph, sink: StoreSink, client: Client) -> None:
     """Hand the graph to the scheduler for good, and return once it has arrived there."""
     [future] = _submit(graph, [graph.last], client)
     while future.status == "pending" and not client.run_on_scheduler(_adopt, sink, graph.last):
@@ -175,7 +168,7 @@ def _dead_workers_error(key: Any) -> JobError:
     )
 
 
-def _submit(graph: TaskGraph, keys: list[Any], client: "Client") -> "list[Future[Any]]":
+def _submit(graph: TaskGraph, keys: list[Any], client: Client) -> list[Future[Any]]:
     # Priorities outrank the order of submission, so they must carry it.
     turn = -time.time()
     priorities = dict.fromkeys(graph.nodes, turn + 1)
@@ -198,8 +191,6 @@ def _adopt(sink: StoreSink, key: Any, dask_scheduler: Any) -> bool:
 
 async def _watch(sink: StoreSink, key: Any, scheduler: Any) -> None:
     """The scheduler may have no keys to the store, so it asks a worker to report for it."""
-    from distributed.protocol.core import dumps, loads
-
     task = scheduler.tasks[key]
     while task.state not in ("memory", "forgotten"):
         error = None

@@ -9,9 +9,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 POLL_SECONDS = 0.25
 _POLLS_PER_CHECK = 4
@@ -36,7 +33,7 @@ def inside_task() -> Iterator[None]:
         _thread.is_inside_task = before
 
 
-def interruptibly(
+def interruptibly[Result](
     action: Callable[[], Result],
     stopping: threading.Event | None = None,
     job_error: Callable[[], Exception | None] = lambda: None,

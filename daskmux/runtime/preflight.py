@@ -5,24 +5,21 @@ import os
 import pkgutil
 import sys
 import uuid
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import daskmux
+lazy from distributed import Client
+
 from daskmux.errors import InputError, JobError, describe
 from daskmux.runtime.progress import tell
 from daskmux.store.location import Location
-
-if TYPE_CHECKING:
-    from distributed import Client
+from daskmux.version import VERSION
 
 
-def choose_client(given: Any) -> "Client | None":
+def choose_client(given: Any) -> Client | None:
     """The client given, or else the current one. None means this process's threads."""
     client = current_client() if given is None else given
     if client is None:
         return None
-    from distributed import Client
-
     if not isinstance(client, Client):
         raise InputError(
             f"client must be a distributed.Client, not {type(client).__name__}. Make one with "
@@ -44,7 +41,7 @@ def choose_client(given: Any) -> "Client | None":
     return client
 
 
-def current_client() -> "Client | None":
+def current_client() -> Client | None:
     """There can be none unless distributed is imported. A task must not wait on its own cluster."""
     distributed = sys.modules.get("distributed")
     if distributed is None or hasattr(distributed.worker.thread_state, "key"):
@@ -56,13 +53,13 @@ def current_client() -> "Client | None":
     return None if _is_inherited(client) else client
 
 
-def _is_inherited(client: "Client") -> bool:
+def _is_inherited(client: Client) -> bool:
     """A fork copies a client without its thread, so it would wait for ever."""
     # Its id ends in a UUID whose clock sequence is the low bits of its process's id.
     return uuid.UUID(client.id[-36:]).clock_seq != os.getpid() % 2**14
 
 
-def check_installations(client: "Client", shown: bool) -> None:
+def check_installations(client: Client, shown: bool) -> None:
     """Refuse a cluster on which daskmux is missing or different. Waits for a first worker."""
     find = (pkgutil.resolve_name, "daskmux:__version__")
     try:
@@ -77,22 +74,22 @@ def check_installations(client: "Client", shown: bool) -> None:
     faults = [
         f"{where} has {version if isinstance(version, str) else f'none ({describe(version)})'}"
         for where, version in found.items()
-        if version != daskmux.__version__
+        if version != VERSION
     ]
     if faults:
         more = f", and {len(faults) - 3} more" if len(faults) > 3 else ""
         raise InputError(
-            f"This is daskmux {daskmux.__version__}, but {', '.join(faults[:3])}{more}. "
+            f"This is daskmux {VERSION}, but {', '.join(faults[:3])}{more}. "
             "Install the same version everywhere."
         )
 
 
-def smallest_memory_limit(client: "Client") -> int:
+def smallest_memory_limit(client: Client) -> int:
     workers = client.scheduler_info(n_workers=-1)["workers"].values()
     return min((worker["memory_limit"] or sys.maxsize for worker in workers), default=sys.maxsize)
 
 
-def workers_blind_to(location: Location, client: "Client") -> list[str]:
+def workers_blind_to(location: Location, client: Client) -> list[str]:
     """The workers that cannot both read and write the store, each with its reason."""
     # A new object proves that it is the same place, and not a like path on another disk. Named
     # like a half-written one, it does no harm if it is left behind.

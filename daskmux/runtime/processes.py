@@ -11,6 +11,9 @@ from collections.abc import Callable
 from concurrent.futures import wait
 from typing import Any
 
+lazy import loky
+lazy import psutil
+
 from daskmux.errors import JobError
 from daskmux.runtime.interrupts import POLL_SECONDS, Interrupted
 
@@ -41,8 +44,6 @@ class Processes:
         with self._turn:
             if time.monotonic() < self._due:
                 return function(self._common, *arguments)
-        import loky
-
         try:
             with self._starting:
                 if self._is_closed:
@@ -76,8 +77,6 @@ def _set_up(common: Any, parent: int) -> None:
 
 def _end_with(parent: int) -> None:
     """End this process if its parent is killed."""
-    import psutil
-
     try:
         watched = psutil.Process(parent)
         while watched.is_running() and watched.status() != psutil.STATUS_ZOMBIE:

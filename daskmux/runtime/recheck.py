@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from distributed import Client
 
 from daskmux.errors import InputError, JobError
 from daskmux.runtime import executors, stored, tasks
@@ -18,9 +18,6 @@ from daskmux.store.location import naming_store
 from daskmux.store.manifest import DONE
 from daskmux.store.sink import Output
 
-if TYPE_CHECKING:
-    from distributed import Client
-
 MOST_SAMPLES = 8
 ENOUGH_SECONDS = 2.0
 TOLERANCE = 1e-9
@@ -30,7 +27,7 @@ Sample = tuple[tasks.Call, Arrays]
 """A task, and what the store holds for it."""
 
 
-def refuse_changed_functions(plan: Plan, held: Holding, client: "Client | None") -> None:
+def refuse_changed_functions(plan: Plan, held: Holding, client: Client | None) -> None:
     """Redo one finished run at a few points of the sweep, and compare it with the store."""
     with naming_store(held.location):
         samples = list(_samples(plan, held))

@@ -9,6 +9,8 @@ from functools import cache
 import numpy as np
 from dask.utils import format_bytes
 from threadpoolctl import ThreadpoolController
+lazy from distributed import get_worker
+lazy from distributed.system import MEMORY_LIMIT
 
 from daskmux.errors import InputError
 from daskmux.runtime.plan import Plan
@@ -23,9 +25,6 @@ _blas_limit = ExitStack()
 
 def memory_limit() -> int:
     """The bytes that this worker, or else this process, may use."""
-    from distributed import get_worker
-    from distributed.system import MEMORY_LIMIT
-
     try:
         return int(get_worker().memory_manager.memory_limit or MEMORY_LIMIT)
     except ValueError:

@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-import daskmux
 from daskmux.errors import InputError
 from daskmux.runtime.plan import Arrays, Plan
 from daskmux.store.reading import trimmed
+from daskmux.version import VERSION
 
 
 def parameters_of(result: xr.Dataset) -> dict[str, Any]:
@@ -63,5 +63,5 @@ def job_attrs(plan: Plan) -> dict[str, Any]:
 @cache
 def _versions() -> str:
     libraries = {name: version(name) for name in ("numpy", "scipy", "numba", "dask", "zarr")}
-    own = {"daskmux": daskmux.__version__, "python": platform.python_version()}
+    own = {"daskmux": VERSION, "python": platform.python_version()}
     return json.dumps(own | libraries)

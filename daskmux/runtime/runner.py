@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 import xarray as xr
 from dask.utils import format_bytes
+lazy from distributed import Client
 
 from daskmux.errors import InputError, JobError, true_or_false
 from daskmux.runtime import executors, graph, preflight, recheck, resources, results, stored
@@ -23,10 +24,10 @@ from daskmux.store.reading import open_holding
 from daskmux.store.setup import record_attempt, set_up
 from daskmux.store.sink import Output, StoreSink
 
-if TYPE_CHECKING:
-    from distributed import Client
-
 _SMALL_BYTES = 2**21
+
+# An alias is evaluated late. A class evaluates its fields at once, which would import distributed.
+type _ClientOrNone = Client | None
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class RunOptions(TypedDict, total=False):
 
     store: str | os.PathLike[str] | Target | None
     """A path or fsspec URL. The result goes there, and the same call resumes from there."""
-    client: "Client | None"
+    client: _ClientOrNone
     """A Dask client. The default is the current one or, with none, this process's threads."""
     progress: bool | None
     """Whether to show progress. The default is to do so in a terminal or a notebook."""
@@ -61,7 +62,7 @@ def execute(
     plan: Plan,
     *,
     store: str | os.PathLike[str] | Target | None = None,
-    client: "Client | None" = None,
+    client: Client | None = None,
     progress: bool | None = None,
     overwrite: bool = False,
     **unknown: object,
@@ -94,7 +95,7 @@ def plan_of(analysis: Callable[..., object], *arguments: object, **options: obje
 @dataclass(frozen=True)
 class _Run:
     plan: Plan
-    client: "Client | None"
+    client: _ClientOrNone
     shown: bool
 
     def into_memory(self, earlier: Holding | None = None) -> xr.Dataset:

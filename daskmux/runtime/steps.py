@@ -20,7 +20,7 @@ class Read:
     """The inputs of one or more tasks, and the steps that fill them."""
 
     blocks: Blocks
-    producers: tuple["Step", ...]
+    producers: tuple[Step, ...]
 
 
 @dataclass(frozen=True, eq=False)

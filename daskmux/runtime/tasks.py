@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from distributed import Reschedule
 
-import daskmux
 from daskmux.errors import InputError, JobError, describe
 from daskmux.kernels.arrays import read_only
 from daskmux.runtime import interrupts, resources
@@ -20,6 +20,7 @@ from daskmux.runtime.steps import Step
 from daskmux.store.arrays import Block, Blocks
 from daskmux.store.sink import Output
 from daskmux.store.spools import Spool
+from daskmux.version import VERSION
 
 Piece = tuple[Blocks, Arrays]
 
@@ -38,10 +39,10 @@ class Context:
     """On this process's threads: set when nobody waits for the job any more."""
     processes: Processes | None = None
     """On this process's threads: where a user's function runs."""
-    version: str = daskmux.__version__
+    version: str = VERSION
 
     @classmethod
-    def of(cls, plan: Plan) -> "Context":
+    def of(cls, plan: Plan) -> Context:
         spools = {name: one for name, one in plan.spec.inputs.items() if isinstance(one, Spool)}
         return cls(plan.shared, plan.variables, spools)
 
@@ -58,7 +59,7 @@ class Call:
     output: Output
 
     @classmethod
-    def of(cls, step: Step, output: Output) -> "Call":
+    def of(cls, step: Step, output: Output) -> Call:
         stage, task = step.stage, step.task
         region = {**step.region, RUN: output.runs} if output.kept else step.region
         return cls(stage.name, stage.function, region, task.args, task.memory, output)
@@ -93,10 +94,8 @@ def call_on_worker(action: Callable[[], Any]) -> Any:
 
 
 def _compute(context: Context, call: Call, inputs: Arrays) -> Arrays:
-    if context.version != daskmux.__version__:
-        raise JobError(
-            f"A worker has daskmux {daskmux.__version__}, and the job needs {context.version}."
-        )
+    if context.version != VERSION:
+        raise JobError(f"A worker has daskmux {VERSION}, and the job needs {context.version}.")
     action: Callable[[], Arrays] = partial(_call_function, context, call, inputs)
     if context.processes and not inputs:  # Later stages run only daskmux's own code.
         action = partial(context.processes.call, _call_in_process, call)
@@ -121,7 +120,7 @@ def _call_function(context: Context, call: Call, inputs: Arrays) -> Arrays:
             arrays[name] = np.asarray(returned[name], context.variables[name].dtype)
             if arrays[name].shape != _shape(block):
                 raise ValueError(f"{name} has shape {arrays[name].shape}, not {_shape(block)}")
-    except (InputError, JobError):
+    except InputError, JobError:
         raise
     except Exception as error:
         raise JobError(f"A task of the stage {call.stage} failed: {describe(error)}") from error
@@ -137,8 +136,6 @@ def _leaving_to_dask(context: Context) -> Iterator[None]:
     except interrupts.Interrupted:
         if not is_on_worker:
             raise
-        from distributed import Reschedule
-
         raise Reschedule from None
 
 

@@ -84,7 +84,9 @@ def _succeeding(held: Holding, manifest: Manifest) -> Manifest:
         axis for axis, new in manifest.labels.items() if earlier.labels.get(axis, new) != new
     }
     for path, node in added.items():
-        axes = map(axis_name, node.get("dimension_names") or (), node.get("shape", ()))
+        axes = map(
+            axis_name, node.get("dimension_names") or (), node.get("shape", ()), strict=False
+        )
         if "/" not in path and relabelled.intersection(axes):
             raise InputError(
                 f"The variable {path} was added to {held.location} by hand, and would be shown "

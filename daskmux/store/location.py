@@ -9,14 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote
 
 import fsspec
 
 from daskmux.errors import InputError, JobError, describe, without_secrets
 
-Item = TypeVar("Item")
 AT_ONCE = 64
 """Objects that are in transit together."""
 HALF_WRITTEN = r"\.[0-9a-f]{32}\.partial"
@@ -53,7 +52,7 @@ class Location:
     def path(self, key: str = "") -> str:
         return f"{_file_system(self.url, self.is_local)[1]}/{key}".rstrip("/")
 
-    def map(self, action: Callable[[str], Item], keys: Collection[str]) -> list[Item]:
+    def map[Item](self, action: Callable[[str], Item], keys: Collection[str]) -> list[Item]:
         """Do something for each key, several at once where that saves time."""
         threads = min(len(keys) // 16, 4) if self.is_local else min(len(keys), AT_ONCE)
         if threads < 2:
@@ -105,7 +104,7 @@ class Location:
         """The objects and folders directly inside `folder`, but for half-written ones."""
         try:
             paths = self.files.ls(self.path(folder), detail=False)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return []
         names = (path.removeprefix(self.path(folder)).strip("/") for path in paths)
         return [name for name in names if name and not re.search(f"{HALF_WRITTEN}$", name)]
@@ -129,7 +128,7 @@ def naming_store(location: Location) -> Iterator[None]:
     """Turn a backend's refusal (no permission, no server, no credentials) into a plain error."""
     try:
         yield
-    except (InputError, JobError):
+    except InputError, JobError:
         raise
     except Exception as error:
         raise InputError(f"Cannot use the store {location}: {describe(error)}") from error

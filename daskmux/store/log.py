@@ -96,5 +96,5 @@ def _parse(stored: bytes | None) -> Entry | None:
     try:
         fields = json.loads(stored or b"")
         return Entry(**{name: fields[name] for name in vars(Entry()) if name in fields})
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None

@@ -39,7 +39,7 @@ def open_holding(held: Holding, *, allow_missing: bool = False, chunks: Any = No
     store = _CheckedStore(MemoryStore({METADATA: root}, read_only=True), held, allow_missing)
     undecoded = dict.fromkeys(held.manifest.arrays, False)
     result = xr.open_dataset(
-        store,  # type: ignore[arg-type]
+        store,
         engine=xr.backends.ZarrBackendEntrypoint,  # naming it spares a search for other engines
         chunks=chunks,
         consolidated=True,
@@ -104,7 +104,7 @@ class _CheckedStore(WrapperStore[MemoryStore]):
         self._held = held
         self._allow_missing = allow_missing
 
-    def _with_store(self, store: MemoryStore) -> "_CheckedStore":
+    def _with_store(self, store: MemoryStore) -> _CheckedStore:
         return _CheckedStore(store, self._held, self._allow_missing)
 
     async def get(

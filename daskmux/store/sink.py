@@ -4,8 +4,7 @@ import errno
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import dask.config
 import tenacity
@@ -18,8 +17,6 @@ from daskmux.store.holding import Holding, read_root
 from daskmux.store.location import Location
 from daskmux.store.manifest import DONE, Cells, Manifest
 from daskmux.store.spec import Arrays
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -132,14 +129,14 @@ class StoreSink:
         self.location.put({METADATA: self.manifest.root(held.added_attrs(), held.added_nodes())})
         return bool(last.stopped or log.append(self.location, replace(last, stopped="finished")))
 
-    def _while_wanted(self, action: Callable[[log.Entry], Result]) -> Result:
+    def _while_wanted[Result](self, action: Callable[[log.Entry], Result]) -> Result:
         return self._retried(lambda: action(log.check_wanted(self.location, self.entry)[0]))
 
-    def _retried(self, action: Callable[[], Result]) -> Result:
+    def _retried[Result](self, action: Callable[[], Result]) -> Result:
         """Wait out an outage of the store."""
         try:
             return _retrying(self.outage_seconds)(action)
-        except (JobError, InputError):
+        except JobError, InputError:
             raise
         except Exception as error:
             raise JobError(
@@ -159,12 +156,7 @@ class StoredSpool:
         return self.sink.read([(f"input/{self.name}", (range(span.start, span.stop),))])[0]
 
 
-@cache
 def _retrying(seconds: float) -> tenacity.Retrying:
-    """One for all calls, since each holds a `threading.local`.
-
-    Collecting one of those while Dask's profiler samples the threads deadlocks early Python 3.11.
-    """
     return tenacity.Retrying(
         retry=tenacity.retry_if_exception(_may_be_outage),
         wait=tenacity.wait_random_exponential(multiplier=0.2, max=10),

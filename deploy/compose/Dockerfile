@@ -1,4 +1,4 @@
-FROM python:3.13-slim
+FROM python:3.15-slim
 COPY pyproject.toml README.md LICENSE /source/
 COPY daskmux /source/daskmux
 RUN pip install --no-cache-dir "/source[s3]" && useradd --create-home --uid 1000 daskmux

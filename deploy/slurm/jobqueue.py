@@ -155,7 +155,7 @@ def main(
 
 
 def _keep_adjusting(
-    jobs: WorkerJobs, scheduler: "subprocess.Popen[bytes]", most_jobs: int, idle_seconds: float
+    jobs: WorkerJobs, scheduler: subprocess.Popen[bytes], most_jobs: int, idle_seconds: float
 ) -> None:
     try:
         while scheduler.poll() is None:

@@ -1,5 +1,8 @@
 """multinet's and Infomap's own readers take what we write."""
 
+import os
+import subprocess
+
 import pytest
 
 import daskmux as dm
@@ -18,16 +21,24 @@ NETWORKS = {
 }
 
 
+# uunet has no build for our Python, so it runs in another.
+UUNET_COUNTS = """
+import sys
+from uunet import multinet
+
+net = multinet.read(sys.argv[1])
+edges = multinet.edges(net)
+within = sum(one == other for one, other in zip(edges["from_layer"], edges["to_layer"]))
+print(multinet.num_layers(net), multinet.num_actors(net), within, len(edges["dir"]) - within)
+"""
+
+
+@pytest.mark.skipif("DASKMUX_UUNET" not in os.environ, reason="DASKMUX_UUNET is not set")
 @pytest.mark.parametrize("name", NETWORKS)
 def test_uunet(tmp_path, name):
-    multinet, net = pytest.importorskip("uunet.multinet"), NETWORKS[name]
-    dm.write(net, path := tmp_path / "n.mpx")
-    theirs = multinet.read(str(path))
-    found = multinet.edges(theirs)
-    pairs = zip(found["from_layer"], found["to_layer"], strict=True)
-    n_within = sum(one == other for one, other in pairs)
-    assert (multinet.num_layers(theirs), multinet.num_actors(theirs), n_within) == size(net)
-    assert len(found["dir"]) - n_within == net.interlayer_edges.n_edges
+    dm.write(net := NETWORKS[name], path := tmp_path / "n.mpx")
+    counts = subprocess.check_output([os.environ["DASKMUX_UUNET"], "-c", UUNET_COUNTS, path])
+    assert tuple(map(int, counts.split())) == (*size(net), net.interlayer_edges.n_edges)
 
 
 @pytest.mark.parametrize("name", NETWORKS)
@@ -36,15 +47,14 @@ def test_infomap(tmp_path, name):
     net = net.binarize(keep_direction=True)  # Infomap ignores links that weigh next to nothing.
     dm.write(net, path := tmp_path / "n.net")
     directed = True in net.directed
-    theirs = infomap.Infomap(silent=True, directed=directed, multilayer_relax_rate=0)
-    theirs.read_file(str(path))
-    theirs.run()
+    options = infomap.Options(silent=True, directed=directed, multilayer_relax_rate=0)
+    theirs = infomap.run(path, options=options)
     assert tuple(theirs.names[k + 1] for k in range(len(net.nodes))) == net.nodes
     replicas = {
         node.state_id: (node.layer_id - 1) * len(net.nodes) + node.node_id - 1
-        for node in theirs.nodes
+        for node in theirs.nodes(states=True)
     }
-    links = {(replicas[a], replicas[b]) for a, b, weight in theirs.links if weight}
+    links = {(replicas[a], replicas[b]) for a, b, weight in theirs.links() if weight}
     ours = set(zip(*net.supra_adjacency().nonzero(), strict=True))
     assert (links if directed else links | {(b, a) for a, b in links}) == (
         ours if directed else ours | {(b, a) for a, b in ours}

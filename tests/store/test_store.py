@@ -1,5 +1,4 @@
 import errno
-import gc
 import json
 import re
 import shutil
@@ -16,7 +15,6 @@ import pytest
 import xarray as xr
 
 import daskmux as dm
-from daskmux.garbage import no_collecting
 from daskmux.runtime import resources
 from daskmux.store import log as job_log
 from daskmux.store.location import Location
@@ -86,20 +84,6 @@ def test_an_error_of_an_earlier_attempt_does_not_stop_a_resumed_job(store):
     resumed = job_log.append(location, replace(first, number=1, attempt="second"))
     job_log.record_failure(location, first, dm.JobError("cancelled"))
     assert job_log.last_entry(location) == resumed
-
-
-def test_a_job_leaves_no_thread_local_for_the_collector(tmp_path):
-    """Python 3.11.7 deadlocks if it collects one while Dask's profiler samples the threads."""
-
-    def count():
-        return sum(type(one) is threading.local for one in gc.get_objects())
-
-    net = dm.planted_multiplex(30)
-    dm.reduce(net, store=tmp_path / "first")
-    with no_collecting():
-        before = count()
-        dm.reduce(net, store=tmp_path / "second")
-        assert count() <= before
 
 
 def test_progress_gives_the_time_left(capsys):

@@ -37,7 +37,7 @@ class PairedSamples:
         self.observed = np.ones(len(first))
 
     def random_arrangements(self, random: np.random.Generator, count: int) -> Floats:
-        return random.choice([-1.0, 1.0], (count, len(self.observed)))
+        return random.choice(np.array([-1.0, 1.0]), (count, len(self.observed)))
 
     def t(self, arrangements: Floats) -> Floats:
         mean, variance = _mean_and_its_variance(arrangements, self.values)

@@ -75,7 +75,7 @@ def batch(
     >>> cohort.distance.dims
     ('subject', 'layer', 'other_layer')
     """
-    run: Any = {name: options.pop(name) for name in RunOptions.__annotations__ if name in options}
+    run: Any = {name: options.pop(name) for name in RunOptions.__optional_keys__ if name in options}
     record = _record_of(analysis)
     if not isinstance(dim, str) or not dim.isidentifier():
         raise InputError(f"dim must be a name such as 'subject'; got {dim!r}.")

@@ -77,7 +77,7 @@ def make_calls(
                 require_shape(outputs, shape)
                 for name, output in outputs.items():
                     arrays[name][*cell, row] = output.values
-        except (InputError, JobError):
+        except InputError, JobError:
             with naming_point(calls.name(position, run)):  # too slow to enter for every call
                 raise
     return arrays
@@ -117,6 +117,6 @@ def _seconds_per_call(calls: Calls, position: tuple[int, ...]) -> float:
         while time.perf_counter() - began < PILOT_SECONDS:
             call(0)
             count += 1
-    except (InputError, JobError):
+    except InputError, JobError:
         pass  # The job will meet the error too, and keep the work that it did until then.
     return (time.perf_counter() - began) / max(count, 1)

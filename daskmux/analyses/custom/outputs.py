@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pandas as pd
+lazy import xarray as xr
 
 from daskmux.errors import InputError
 from daskmux.kernels.arrays import Floats
@@ -42,16 +44,11 @@ def outputs_of(returned: Any) -> dict[str, Output]:
 
 def _is_dataset(value: Any) -> bool:
     if type(value) is dict or type(value) in _NUMBERS:
-        return False
-    import xarray as xr  # A process that gets plain numbers starts in half the time without it.
-
+        return False  # A process that gets plain numbers starts in half the time without xarray.
     return isinstance(value, xr.Dataset)
 
 
 def _output(name: str, value: Any) -> Output:
-    import pandas as pd
-    import xarray as xr
-
     if isinstance(value, Mapping):  # as NetworkX gives a value for each node
         value = pd.Series(value)
     if isinstance(value, pd.Series | pd.DataFrame):

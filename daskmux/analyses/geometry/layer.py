@@ -32,7 +32,7 @@ class LayerEdges:
     directed: bool
 
     @classmethod
-    def of(cls, net: Multiplex, layer: int) -> "LayerEdges":
+    def of(cls, net: Multiplex, layer: int) -> LayerEdges:
         """The layer at this position, in a network without self loops."""
         span = net.span(layer)
         return cls(net.source[span], net.target[span], len(net.nodes), bool(net.directed[layer]))
@@ -40,10 +40,10 @@ class LayerEdges:
     def __len__(self) -> int:
         return len(self.source)
 
-    def take(self, kept: NDArray[Any]) -> "LayerEdges":
+    def take(self, kept: NDArray[Any]) -> LayerEdges:
         return replace(self, source=self.source[kept], target=self.target[kept])
 
-    def between_placed(self, theta: Floats) -> "LayerEdges":
+    def between_placed(self, theta: Floats) -> LayerEdges:
         """The edges of which both ends have an angle."""
         return self.take(np.isfinite(theta[OUT, self.source] + theta[IN, self.target]))
 

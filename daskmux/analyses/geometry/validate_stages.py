@@ -55,7 +55,7 @@ def measure_fit(shared: Shared, region: Region, inputs: Arrays) -> dict[str, Any
         values["n_pairs"] = np.zeros(len(unknown))
     values["n_pairs"] = values["n_pairs"].astype(np.int64)
 
-    n_placed = max(np.isfinite(found.theta).any(axis=0).sum(), 1)
+    n_placed = max(int(np.isfinite(found.theta).any(axis=0).sum()), 1)
     values |= structure_of(edges, n_placed)._asdict()
     replicas = [
         structure_of(draw_replica(found, seed, label, run), n_placed) for run in region["replica"]

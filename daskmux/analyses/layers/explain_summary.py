@@ -80,7 +80,7 @@ def _check_whole(result: xr.Dataset) -> None:
 
 
 def _largest(shares: xr.DataArray) -> tuple[Any, float]:
-    return shares.idxmax().item(), float(shares.max())
+    return shares.idxmax(str(shares.dims[0])).item(), float(shares.max())
 
 
 def _carriers(result: xr.Dataset, count: int) -> list[Table]:

@@ -56,7 +56,7 @@ class Reduction(dict[str, Any]):
         self.parameters = parameters
 
     @classmethod
-    def of(cls, source: ReductionInput, **known: Any) -> "Reduction":
+    def of(cls, source: ReductionInput, **known: Any) -> Reduction:
         known |= {"layers": source.layers, "net": source.net}
         if source.given_distance is not None:
             known |= {"distance": source.given_distance, "is_given": True}

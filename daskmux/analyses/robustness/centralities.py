@@ -23,12 +23,12 @@ class Steps(NamedTuple):
     source: NDArray[Any]
     target: NDArray[Any]
 
-    def among(self, kept: NDArray[np.bool_]) -> "Steps":
+    def among(self, kept: NDArray[np.bool_]) -> Steps:
         """Those between the kept nodes."""
         inside = kept[self.source] & kept[self.target]
         return Steps(self.n, self.source[inside], self.target[inside])
 
-    def both_ways(self) -> "Steps":
+    def both_ways(self) -> Steps:
         """Each step, and its reverse."""
         ends = np.append(self.source, self.target), np.append(self.target, self.source)
         return Steps(self.n, *ends)

@@ -1,7 +1,7 @@
 """How a multiplex collapses under attack, over many runs and any sweep of parameters."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import xarray as xr
 from numpy.typing import ArrayLike
@@ -25,14 +25,16 @@ from daskmux.analyses.robustness.methods import recipe_call
 from daskmux.analyses.robustness.orders import AttackOrder
 from daskmux.analyses.robustness.plan import plan
 from daskmux.analyses.robustness.runs import AttackJob
-from daskmux.analyses.robustness.settings import Subject, require_giant, spec_and_model
+from daskmux.analyses.robustness.settings import (
+    DependencyTable,
+    Subject,
+    require_giant,
+    spec_and_model,
+)
 from daskmux.analyses.robustness.summary import summarize
 from daskmux.analyses.sweeps import Sweep, SweptValues
 from daskmux.network import Label
 from daskmux.runtime.runner import RunOptions, execute
-
-if TYPE_CHECKING:
-    from daskmux.analyses.robustness.settings import DependencyTable
 
 __all__ = ["plan", "recipe_call", "robustness", "summarize"]
 
@@ -47,7 +49,7 @@ def robustness(
     remove: str = REMOVE.default,
     coupling: float = COUPLING.default,
     absent: str = ABSENT.default,
-    dependencies: "DependencyTable | None" = None,
+    dependencies: DependencyTable | None = None,
     needs: str = NEEDS.default,
     attacked_layers: Iterable[Label] | None = None,
     protected: Iterable[Label] | None = None,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import xarray as xr
@@ -26,7 +26,7 @@ from daskmux.analyses.robustness.fates import failures_of, in_largest_after
 from daskmux.analyses.robustness.networks import AttackedNetwork
 from daskmux.analyses.robustness.rules import AttackRule
 from daskmux.analyses.robustness.runs import AttackJob
-from daskmux.analyses.robustness.settings import attack_spec, require_giant
+from daskmux.analyses.robustness.settings import DependencyTable, attack_spec, require_giant
 from daskmux.analyses.summary import Summary, Table
 from daskmux.analyses.sweeps import Sweep
 from daskmux.kernels.arrays import Floats
@@ -40,9 +40,6 @@ from daskmux.network.labels import counted
 from daskmux.runtime.plan import Arrays, Plan, Region, Spec, Stage, Task, Variable, spans
 from daskmux.runtime.runner import RunOptions, execute
 
-if TYPE_CHECKING:
-    from daskmux.analyses.robustness.settings import DependencyTable
-
 LOSS = "what the largest component loses with this node, as a fraction of the nodes"
 FEWEST_NODES_PER_TASK, MOST_TASKS = 20_000, 16
 ROWS_IN_SUMMARY = 10
@@ -55,7 +52,7 @@ def critical_nodes(
     cascade: str = CASCADE.default,
     connectivity: str = CONNECTIVITY.default,
     absent: str = ABSENT.default,
-    dependencies: "DependencyTable | None" = None,
+    dependencies: DependencyTable | None = None,
     needs: str = NEEDS.default,
     **run: Unpack[RunOptions],
 ) -> xr.Dataset:

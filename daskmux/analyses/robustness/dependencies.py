@@ -2,27 +2,22 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from daskmux.errors import InputError, without_secrets
 from daskmux.kernels.arrays import Indices
 from daskmux.network import Label, Multiplex
 from daskmux.network.labels import label_array, listed, unknown_label
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from daskmux.io.plain_tables import read_table
 
 COLUMNS = ("node", "layer", "needs_node", "needs_layer")
 
 
 def rows_of_table(table: Any, nodes: Sequence[Label], layers: Sequence[Label]) -> Indices:
     """A DataFrame or file as distinct, sorted rows of positions, in the order of `COLUMNS`."""
-    import pandas as pd
-
-    from daskmux.io.plain_tables import read_table
-
     if isinstance(table, str | os.PathLike):
         place, table = f"{without_secrets(os.fspath(table))}, line", read_table(table)
     elif isinstance(table, pd.DataFrame):
@@ -56,18 +51,14 @@ def rows_of_interlayer(net: Multiplex) -> Indices:
     return _distinct(np.column_stack(columns).astype(np.int64))
 
 
-def table_of_rows(rows: Indices, net: Multiplex) -> "pd.DataFrame":
+def table_of_rows(rows: Indices, net: Multiplex) -> pd.DataFrame:
     """The inverse of `rows_of_table`."""
-    import pandas as pd
-
     labels = (label_array(net.nodes), label_array(net.layers)) * 2
     return pd.DataFrame({name: labels[at][rows[:, at]] for at, name in enumerate(COLUMNS)})
 
 
-def _positions(column: "pd.Series", labels: Sequence[Label], kind: str, place: str) -> Indices:
+def _positions(column: pd.Series, labels: Sequence[Label], kind: str, place: str) -> Indices:
     """Labels are matched as they are, and else as text, which is all that a file holds."""
-    import pandas as pd
-
     known = pd.Index(label_array(labels))
     positions: Indices = known.get_indexer(column).astype(np.int64)
     if (unmatched := positions < 0).any():

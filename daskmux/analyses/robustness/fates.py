@@ -81,7 +81,7 @@ class Fates:
             lost_support |= losses >= dependencies.supports
 
         is_victim = np.zeros((len(attack.edge_worth), graph.n), bool)
-        is_victim[np.ix_(attack.edge_worth > 0, attack.order)] = True
+        is_victim[:, attack.order] = (attack.edge_worth > 0)[:, None]
         own_cause = "disconnected" if self.attacked.rule.cascade == "giant" else "isolated"
         was_attacked = is_victim.ravel() & (failures.step == 0) & (failures.failed_after > 0)
         return np.select([was_attacked, lost_support], ["attacked", "dependency"], own_cause)

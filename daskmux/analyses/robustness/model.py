@@ -206,7 +206,7 @@ class GeometricModel(NetworkModel):
         """
         self._require_memory()
         seed, run = checked_draw(seed, run)
-        by_layer = list(map(_describe, self._laws, self._coordinates(seed, run)))
+        by_layer = list(map(_describe, self._laws, self._coordinates(seed, run), strict=True))
         variables = {}
         for name, meaning in COORDINATES.items():
             values = np.array([layer[name] for layer in by_layer])

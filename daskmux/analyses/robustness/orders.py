@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,9 +23,7 @@ from daskmux.kernels.cascades.targets import by_degree
 from daskmux.kernels.orders.influence import by_influence
 from daskmux.network import Label, Multiplex
 from daskmux.network.labels import positions_of
-
-if TYPE_CHECKING:
-    from daskmux.analyses.robustness.networks import AttackedNetwork
+lazy from daskmux.analyses.robustness.networks import AttackedNetwork
 
 ADAPTIVE, WORST, GIVEN, REPLAYED = "adaptive", "worst", "given", "replayed"
 
@@ -36,7 +34,7 @@ AttackOrder = str | Iterable[Label] | OrderFunction
 class NamedOrder(NamedTuple):
     """An order that users ask for by name."""
 
-    rank: Callable[["AttackedNetwork", Ids], Ids]
+    rank: Callable[[AttackedNetwork, Ids], Ids]
     """Given what may be attacked in a random order, which is to break ties."""
     needs_direction: bool
     method: str
@@ -45,20 +43,20 @@ class NamedOrder(NamedTuple):
     citation: str = ""
 
 
-def _as_drawn(net: "AttackedNetwork", ties: Ids) -> Ids:
+def _as_drawn(net: AttackedNetwork, ties: Ids) -> Ids:
     return ties
 
 
-def _by_centrality(name: str, net: "AttackedNetwork", ties: Ids) -> Ids:
+def _by_centrality(name: str, net: AttackedNetwork, ties: Ids) -> Ids:
     return ties.take(rank_descending(net.ranks(name).take(ties), net.edges.n))
 
 
-def _by_weight(sign: int, net: "AttackedNetwork", ties: Ids) -> Ids:
+def _by_weight(sign: int, net: AttackedNetwork, ties: Ids) -> Ids:
     assert net.whole is not None
     return ties.take(np.argsort(sign * net.whole.weight.take(ties), kind="stable"))
 
 
-def _by_distance(net: "AttackedNetwork", ties: Ids) -> Ids:
+def _by_distance(net: AttackedNetwork, ties: Ids) -> Ids:
     assert net.whole is not None
     return by_distance(net.whole, ties)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import xarray as xr
@@ -30,16 +30,13 @@ from daskmux.analyses.robustness.methods import citations, method, recipe_call
 from daskmux.analyses.robustness.orders import AttackOrder
 from daskmux.analyses.robustness.plan import plan as attack_plan
 from daskmux.analyses.robustness.runs import AttackJob
-from daskmux.analyses.robustness.settings import attack_spec, require_giant
+from daskmux.analyses.robustness.settings import DependencyTable, attack_spec, require_giant
 from daskmux.analyses.summary import Summary, Table
 from daskmux.analyses.sweeps import Sweep, SweptValues, by_point
 from daskmux.errors import InputError
 from daskmux.network import Label, Multiplex
 from daskmux.runtime.plan import Arrays, Plan, Region, Spec, Stage, Task, Variable
 from daskmux.runtime.runner import RunOptions, execute
-
-if TYPE_CHECKING:
-    from daskmux.analyses.robustness.settings import DependencyTable
 
 __all__ = ["plan", "recipe_call", "reshuffle_test", "summarize"]
 
@@ -58,7 +55,7 @@ def reshuffle_test(
     remove: str = REMOVE.default,
     coupling: float = COUPLING.default,
     absent: str = ABSENT.default,
-    dependencies: "DependencyTable | None" = None,
+    dependencies: DependencyTable | None = None,
     needs: str = NEEDS.default,
     attacked_layers: Iterable[Label] | None = None,
     protected: Iterable[Label] | None = None,

@@ -43,7 +43,7 @@ class AttackRule:
     """FROM_TABLE, FROM_INTERLAYER, or None if a node depends on its own replicas."""
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> "AttackRule":
+    def of(cls, values: Mapping[str, Any]) -> AttackRule:
         """The rule among a job's parameters."""
         return cls(**{at.name: values[at.name] for at in fields(cls) if at.name in values})
 

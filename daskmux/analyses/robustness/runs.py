@@ -67,7 +67,7 @@ class AttackJob:
     _ready: dict[AttackRule, AttackedNetwork] = field(default_factory=dict, compare=False)
 
     @classmethod
-    def of(cls, spec: Spec, model: NetworkModel | None = None) -> "AttackJob":
+    def of(cls, spec: Spec, model: NetworkModel | None = None) -> AttackJob:
         """The job of a `Spec`, which must have the functions that it names.
 
         If its `model` is a fixed network, giving it saves reading and checking that again.

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import pandas as pd
 
 from daskmux.analyses.functions import with_functions
 from daskmux.analyses.models import (
@@ -32,11 +33,7 @@ from daskmux.network import Label, Multiplex
 from daskmux.network.labels import positions_of
 from daskmux.runtime.plan import RUN, Arrays, Spec
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    DependencyTable = pd.DataFrame | str | os.PathLike[str]
-
+type DependencyTable = pd.DataFrame | str | os.PathLike[str]
 Subject = Multiplex | NetworkModel
 
 MOST_VALUES_OF_P = 10**6 + 1

@@ -5,9 +5,10 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import xarray as xr
 
 import daskmux as dm
 from daskmux.analyses.record import Parameter
@@ -26,11 +27,11 @@ from daskmux.cli.network_input import network_input, optional_network_input
 from daskmux.cli.options import JobOptions, job_options
 from daskmux.cli.output import json_option, show, show_json
 from daskmux.errors import InputError, printable
-
-if TYPE_CHECKING:
-    import xarray as xr
-
-    from daskmux.network import Label, Multiplex
+lazy from daskmux.analyses.robustness.model import summarize_sample
+lazy from daskmux.io.export.files import FIGURE_FORMATS, Destination, save_figures
+lazy from daskmux.io.outputs import new_file
+lazy from daskmux.network import Label, Multiplex
+lazy from daskmux.plot.canvas import off_screen
 
 Command = Callable[..., None]
 Analysis = Callable[..., "xr.Dataset"]
@@ -111,9 +112,6 @@ def generate(
 
     The ending of OUTPUT picks the format. A list such as --g 0,1 gives each layer its own value.
     """
-    from daskmux.analyses.robustness.model import summarize_sample
-    from daskmux.io.outputs import new_file
-
     model = dm.GeometricModel(**given(options))
     if coordinates is not None and not coordinates.lower().endswith((".nc", ".csv")):
         raise InputError("The file for --coordinates must end in .nc or .csv.")
@@ -160,7 +158,7 @@ def generate(
 @_model_options
 @job_options
 def robustness(
-    net: "Multiplex | None",
+    net: Multiplex | None,
     job: JobOptions,
     order: str | None,
     protected: str | None,
@@ -209,13 +207,10 @@ def robustness(
 
 def _with_figures(name: str, settings: dict[str, Any]) -> Analysis:
     """`robustness`, which then draws its curve and the failures of its first run."""
-    from daskmux.io.export.files import FIGURE_FORMATS, Destination, save_figures
-    from daskmux.plot.canvas import off_screen
-
     if name.rpartition(".")[2].lower() not in FIGURE_FORMATS:
         raise InputError("The name for --figures must end in .png, .svg or .pdf.")
 
-    def run_and_draw(subject: Any, **options: Any) -> "xr.Dataset":
+    def run_and_draw(subject: Any, **options: Any) -> xr.Dataset:
         result, first = dm.robustness(subject, **options), dm.replay(subject, **settings)
         few_layers = len(first.network.layers) <= _MOST_LAYERS_SIDE_BY_SIDE
         curve = "layers" if few_layers and "layer_largest" in result else "largest"
@@ -247,7 +242,7 @@ def _settings(config: str | None, chosen: dict[str, Any], sweep: tuple[str, ...]
 @parameter_options(CRITICAL_NODES.parameters)
 @_dependencies_option
 @job_options
-def critical_nodes(net: "Multiplex", job: JobOptions, **options: Any) -> None:
+def critical_nodes(net: Multiplex, job: JobOptions, **options: Any) -> None:
     job.run(dm.critical_nodes, net, **given(options))
 
 

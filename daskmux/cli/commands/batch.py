@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -17,9 +17,9 @@ from daskmux.cli.help import with_sectioned_help
 from daskmux.cli.network_input import reading_options
 from daskmux.cli.options import JobOptions, job_options
 from daskmux.errors import InputError, one_of
-
-if TYPE_CHECKING:
-    from daskmux.network import Multiplex
+lazy from daskmux.analyses.custom.sources import label_of, labelled
+lazy from daskmux.analyses.functions import naming_point
+lazy from daskmux.network import Multiplex
 
 Load = Callable[[Any], "Multiplex"]
 _HELP = f"""{BATCH.purpose}
@@ -63,9 +63,6 @@ def _command_of(record: Analysis) -> click.Command:
 
 
 def _loaded(paths: tuple[str, ...], load: Load, record: Analysis) -> Iterator[tuple[Any, Any]]:
-    from daskmux.analyses.custom.sources import label_of, labelled
-    from daskmux.analyses.functions import naming_point
-
     for label, source in labelled(paths[0] if len(paths) == 1 else paths):
         with naming_point(f"network {label!r}"):
             net = load(source)

@@ -1,14 +1,10 @@
 """`daskmux convert`: a network in another format."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 import daskmux as dm
 from daskmux.cli.network_input import network_input
-
-if TYPE_CHECKING:
-    from daskmux.network import Multiplex
+lazy from daskmux.network import Multiplex
 
 
 @click.command()
@@ -16,7 +12,7 @@ if TYPE_CHECKING:
 @click.argument("out")
 @click.option("--to", metavar="NAME", help="The format to write, if OUT does not tell it.")
 @click.option("--overwrite", is_flag=True, help="Replace files that exist.")
-def convert(net: "Multiplex", out: str, to: str | None, overwrite: bool) -> None:
+def convert(net: Multiplex, out: str, to: str | None, overwrite: bool) -> None:
     """Write a network, or a part of it, in another format.
 
     OUT ends in .edges, .csv, .tsv, .parquet, .xlsx, .mpx or .graphml, for Infomap in .net, for

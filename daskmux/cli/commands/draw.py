@@ -1,14 +1,13 @@
 """`daskmux draw`: the picture of a network."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from daskmux.cli.network_input import network_input
 from daskmux.errors import InputError
-
-if TYPE_CHECKING:
-    from daskmux.network import Multiplex
+lazy from daskmux.io.export.files import FIGURE_FORMATS, Destination, save_figures
+lazy from daskmux.network import Multiplex
+lazy from daskmux.plot.canvas import off_screen
+lazy from daskmux.plot.networks import network
 
 
 @click.command()
@@ -23,15 +22,11 @@ if TYPE_CHECKING:
 )
 @click.option("--color", metavar="COLUMN", help="Colour the nodes by this column of node data.")
 @click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
-def draw(net: "Multiplex", out: str, layout: str, color: str | None, overwrite: bool) -> None:
+def draw(net: Multiplex, out: str, layout: str, color: str | None, overwrite: bool) -> None:
     """Draw a network's layers, and the edges between them.
 
     OUT is a name that ends in .png, .svg or .pdf.
     """
-    from daskmux.io.export.files import FIGURE_FORMATS, Destination, save_figures
-    from daskmux.plot.canvas import off_screen
-    from daskmux.plot.networks import network
-
     if out.rpartition(".")[2].lower() not in FIGURE_FORMATS:
         raise InputError("The name of a picture must end in .png, .svg or .pdf.")
     with off_screen():

@@ -3,6 +3,7 @@
 import click
 
 import daskmux as dm
+lazy from daskmux.io.export.files import FIGURE_FORMATS, Destination, save_figures
 
 
 @click.command()
@@ -29,8 +30,6 @@ def export(
     OUT is a folder, or a name that ends in .csv, .parquet, .xlsx, .nc, .nwk, .png, .svg or .pdf.
     A reduction also gives its groups by name, its tree as Newick, and the reduced network.
     """
-    from daskmux.io.export.files import FIGURE_FORMATS, Destination, save_figures
-
     destination = Destination(out, to)
     if destination.format in FIGURE_FORMATS:
         if variables:

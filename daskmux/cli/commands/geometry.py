@@ -1,9 +1,10 @@
 """Commands for the hidden geometry of layers."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import xarray as xr
 
 import daskmux as dm
 from daskmux.analyses.geometry import CORRELATION, PREDICT_LINKS, VALIDATE
@@ -12,11 +13,7 @@ from daskmux.cli.analysis_commands import given, parameter_options
 from daskmux.cli.network_input import network_input
 from daskmux.cli.options import JobOptions, job_options
 from daskmux.errors import InputError
-
-if TYPE_CHECKING:
-    import xarray as xr
-
-    from daskmux.network import Multiplex
+lazy from daskmux.network import Multiplex
 
 
 @click.command(help=CORRELATION.purpose)
@@ -44,7 +41,7 @@ def _command_with_embedding(analysis: Analysis) -> click.Command:
     @parameter_options(analysis.parameters)
     @job_options
     def command(
-        net: "Multiplex", embedding: tuple[str, ...], job: JobOptions, **options: Any
+        net: Multiplex, embedding: tuple[str, ...], job: JobOptions, **options: Any
     ) -> None:
         job.run(analysis.function, _open_coordinates(embedding), net, **given(options))
 
@@ -65,9 +62,7 @@ def write_coordinates(source: str, file: str, layer: str | None, overwrite: bool
     dm.write_coordinates(_open_coordinates((source,)), file, layer=layer, overwrite=overwrite)
 
 
-def _open_coordinates(sources: tuple[str, ...]) -> "xr.Dataset":
-    import xarray as xr
-
+def _open_coordinates(sources: tuple[str, ...]) -> xr.Dataset:
     if all(source.split("?")[0].endswith(".inf_coord") for source in sources):
         return dm.read_coordinates(sources)
     if len(sources) > 1:

@@ -1,25 +1,20 @@
 """`daskmux info`: what a file holds, and how it was read."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from daskmux.cli.network_input import network_input
 from daskmux.cli.output import json_option, show
-
-if TYPE_CHECKING:
-    from daskmux.network import Multiplex
+lazy from daskmux.analyses.summary import Summary, Table
+lazy from daskmux.io.description import facts, sentences
+lazy from daskmux.network import Multiplex
+lazy from daskmux.network.labels import counted
 
 
 @click.command()
 @network_input
 @json_option
-def info(net: "Multiplex", as_json: bool) -> None:
+def info(net: Multiplex, as_json: bool) -> None:
     """Show what a network file holds, how it was read, and all that was ignored."""
-    from daskmux.analyses.summary import Summary, Table
-    from daskmux.io.description import facts, sentences
-    from daskmux.network.labels import counted
-
     meta = click.get_current_context().meta
     found = facts(net, meta["input_request"], meta["input_layer_ids"])
     counts = ", ".join(counted(found[f"n_{noun}s"], noun) for noun in ("layer", "node", "edge"))

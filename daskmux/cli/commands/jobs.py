@@ -3,11 +3,13 @@
 from dataclasses import asdict
 
 import click
+lazy from tabulate import tabulate
 
 import daskmux as dm
 from daskmux.cli.options import JobOptions, cluster_option, detach_option, quiet_option
 from daskmux.cli.output import json_option, show_json
 from daskmux.errors import InputError, printable
+lazy from daskmux.jobs import statuses_under
 
 
 @click.command()
@@ -31,10 +33,6 @@ def status(store: str, wait: bool, as_json: bool) -> None:
 @json_option
 def jobs(folder: str, as_json: bool) -> None:
     """List the stores under a folder or URL, with state and progress."""
-    from tabulate import tabulate
-
-    from daskmux.jobs import statuses_under
-
     found, rows = [], []
     for store, one in statuses_under(folder):
         if isinstance(one, InputError):

@@ -1,6 +1,6 @@
 """The command explain."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -10,9 +10,7 @@ from daskmux.cli.analysis_commands import given, parameter_options
 from daskmux.cli.commands import reduction
 from daskmux.cli.network_input import network_input
 from daskmux.cli.options import JobOptions, job_options
-
-if TYPE_CHECKING:
-    from daskmux.network import Multiplex
+lazy from daskmux.network import Multiplex
 
 
 @click.command(help=EXPLAIN.purpose)
@@ -30,7 +28,7 @@ if TYPE_CHECKING:
 @parameter_options(EXPLAIN.parameters)
 @job_options
 def explain(
-    net: "Multiplex",
+    net: Multiplex,
     first: tuple[str, ...],
     second: tuple[str, ...],
     job: JobOptions,

@@ -10,6 +10,8 @@ from daskmux.analyses.reduction import COMPARE, CUT, SUBTREE
 from daskmux.cli.analysis_commands import given, parameter_options
 from daskmux.cli.options import JobOptions, quiet_option
 from daskmux.cli.output import json_option, show
+lazy from daskmux.analyses.reduction.demo import run_demo
+lazy from daskmux.network.labels import unknown_label
 
 out_option = click.option("--out", "-o", metavar="STORE", help="Keep the result in a new store.")
 overwrite_option = click.option(
@@ -21,8 +23,6 @@ def labels_meant(texts: Sequence[str], labels: Sequence[Any]) -> list[Any]:
     """The labels that are written so, which may be numbers."""
     by_text = {str(label): label for label in labels}
     if unknown := [text for text in texts if text not in by_text]:
-        from daskmux.network.labels import unknown_label
-
         raise unknown_label(unknown[0], labels, "layer")
     return [by_text[text] for text in texts]
 
@@ -74,6 +74,4 @@ def compare(first: str, second: str, as_json: bool) -> None:
 @quiet_option
 def demo(noise: float, seed: int, as_json: bool, quiet: bool) -> None:
     """Find the planted groups of layers in a generated network."""
-    from daskmux.analyses.reduction.demo import run_demo
-
     show(run_demo(noise=noise, seed=seed, progress=not quiet), as_json)

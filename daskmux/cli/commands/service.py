@@ -7,6 +7,8 @@ from typing import Any
 import click
 
 from daskmux.errors import InputError
+lazy from daskmux.cluster import connect as cluster
+lazy from daskmux.cluster import service
 
 
 def _worker_options(least: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -49,9 +51,6 @@ def serve(
 
     All connections use mutual TLS. FILE holds the key, so keep it as you would an SSH key.
     """
-    from daskmux.cluster import connect as cluster
-    from daskmux.cluster import service
-
     listening = service.Listening(host, port, advertise, dashboard)
     if (prepare or reuse) and not port:
         raise InputError("--prepare and --reuse need a --port, since the file names it.")
@@ -69,7 +68,4 @@ def serve(
 @click.option("--address", metavar="HOST:PORT", help="The scheduler's, if not the one in FILE.")
 def worker(file: Path, address: str | None, **workers: Any) -> None:
     """Add this host's cores to the cluster of a connection FILE."""
-    from daskmux.cluster import connect as cluster
-    from daskmux.cluster import service
-
     service.join(cluster.Connection.read(file).at(address), service.Workers(**workers))

@@ -76,7 +76,7 @@ def _parts(result: xr.Dataset, dims: tuple[str, ...], names: list[str]) -> Itera
             for span, size in zip(block, shape, strict=True)
         ]
         positions = [grid.reshape(-1) for grid in np.meshgrid(*spans, indexing="ij")]
-        columns = [*map(labelled, coordinates, positions), *values.values()]
+        columns = [*map(labelled, coordinates, positions, strict=True), *values.values()]
         yield pa.table(columns, [*dims, *values])
 
 

@@ -39,7 +39,7 @@ def _read(source: Source, request: Request) -> Edges:
             found = _LINE.fullmatch(line) or _LINE_WITH_MARK.fullmatch(line)
             cells = found.groups() if found else ()
             data.append(attributes(cells[-1]))
-        except (IndexError, ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        except IndexError, ValueError, TypeError, SyntaxError, RecursionError, MemoryError:
             raise InputError(
                 f"{source}, line {number}: two nodes and a dictionary of attributes are expected."
             ) from None

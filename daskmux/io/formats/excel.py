@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import openpyxl
 
 from daskmux.errors import InputError
 from daskmux.io import limits, table_writers
@@ -62,8 +63,6 @@ def first_sheet(source: Source, request: Request) -> Sheet:
 
 
 def _grids(source: Source) -> dict[str, Grid]:
-    import openpyxl
-
     grids = {}
     with source.open(limits.WHOLE_BYTES) as stream, parsing(source, "an Excel workbook"):
         limits.within(unzipped_size(stream), limits.WHOLE_BYTES, "bytes", source.where)

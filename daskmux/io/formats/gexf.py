@@ -5,13 +5,13 @@ from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 
+lazy import networkx as nx
+
 from daskmux.io.format import Format
 from daskmux.io.graphs import read_graph_file
 
 
 def _parse(xml: bytes) -> list[Any]:
-    import networkx as nx
-
     # Gephi 0.9 spells the namespace in a way that NetworkX does not know.
     xml = xml.replace(b"http://www.gexf.net/1.3", b"http://gexf.net/1.3")
     graph = nx.read_gexf(io.BytesIO(xml))

@@ -2,6 +2,8 @@
 
 import re
 
+lazy import networkx as nx
+
 from daskmux.io import text
 from daskmux.io.assembly import Edges
 from daskmux.io.format import Format
@@ -13,8 +15,6 @@ _GRAPH = re.compile(r"(?m)^\s*graph\s*\[")
 
 
 def _read(source: Source, request: Request) -> Edges:
-    import networkx as nx
-
     content = text.whole_text(source, request)
     # Only NetworkX announces parallel edges, and it refuses those of other programs.
     if not re.search(r"\bmultigraph\s+1", content):

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+lazy import networkx as nx
+
 from daskmux.io.edge_rows import edge_columns
 from daskmux.io.format import Format, Writer
 from daskmux.io.graphs import LAYERS_KEY, nodes_with_data, read_graph_file
@@ -14,8 +16,6 @@ from daskmux.network import Multiplex
 
 
 def _parse(xml: bytes) -> list[Any]:
-    import networkx as nx
-
     if b"xmlns=" not in xml:
         namespace = nx.GraphMLReader.NS_GRAPHML.encode()
         xml = xml.replace(b"<graphml", b'<graphml xmlns="%s"' % namespace, 1)
@@ -24,8 +24,6 @@ def _parse(xml: bytes) -> list[Any]:
 
 def _write(net: Multiplex, paths: Sequence[Path]) -> None:
     """One multigraph, since few programs read more than one graph from a file."""
-    import networkx as nx
-
     values = (value for column in net.node_columns.values() for value in column)
     refuse_outside_xml((*net.layers, *net.nodes, *net.node_columns, *values), "GraphML")
     directed: dict[Any, Any] = dict(zip(net.layers, net.directed, strict=True))

@@ -5,6 +5,7 @@ from functools import partial
 from typing import IO, Any
 
 import numpy as np
+lazy from scipy.io import matlab
 
 from daskmux.errors import InputError
 from daskmux.io import limits
@@ -14,8 +15,6 @@ from daskmux.io.sources import Source
 
 
 def _load_mat(stream: IO[bytes], source: Source) -> dict[str, Any]:
-    from scipy.io import matlab
-
     if matlab.matfile_version(stream)[0] == 2:
         raise InputError(f"{source} is in MATLAB's v7.3 format. Save it again with the option -v7.")
     dense = (shape for _, shape, kind in matlab.whosmat(stream) if kind != "sparse")

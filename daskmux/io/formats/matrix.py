@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
 
 from daskmux.errors import InputError
 from daskmux.io.assembly import Matrices
@@ -48,8 +49,6 @@ def is_matrix(table: RawTable, request: Request) -> bool:
 
 def square_matrix(table: RawTable, request: Request) -> Any:
     """The numbers, as a DataFrame of text labels if they have any. An empty cell is NaN."""
-    import pandas as pd
-
     labels, rows = list(table.header), None
     if not labels and len(table) == len(table.columns) + 1:
         labels, table = _top_row(table), table.filter(np.arange(len(table)) > 0)

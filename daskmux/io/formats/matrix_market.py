@@ -4,6 +4,8 @@ import io
 from functools import partial
 from typing import IO, Any
 
+lazy from scipy.io import mminfo, mmread
+
 from daskmux.io import limits
 from daskmux.io.array_files import checked_sparse, read_arrays
 from daskmux.io.format import Format
@@ -11,8 +13,6 @@ from daskmux.io.sources import Source
 
 
 def _load(stream: IO[bytes], source: Source) -> dict[str, Any]:
-    from scipy.io import mminfo, mmread
-
     content = stream.read(limits.WHOLE_BYTES + 1)
     limits.within(len(content), limits.WHOLE_BYTES, "bytes", source.where)
     n_entries = mminfo(io.BytesIO(content))[2]

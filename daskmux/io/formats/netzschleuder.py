@@ -41,7 +41,7 @@ def _layer_names(key: str | None, request: Request) -> Names | None:
         return None
     try:
         labels = {str(id_): str(label) for id_, label in ast.literal_eval(key).items()}
-    except (ValueError, TypeError, SyntaxError, AttributeError, RecursionError, MemoryError):
+    except ValueError, TypeError, SyntaxError, AttributeError, RecursionError, MemoryError:
         raise InputError(
             f"{request.where}: the layer_key in gprops.csv is damaged. To read the ids alone, use "
             "labels=False (--no-labels)."
@@ -59,7 +59,7 @@ def _node_names(file: Source, request: Request) -> Names | None:
     try:
         header, *rows = (row for row in reader if row)
         columns = dict(zip(header, zip(*rows, strict=True), strict=True))
-    except (csv.Error, ValueError):
+    except csv.Error, ValueError:
         raise InputError(f"{file} needs a header, and rows with a cell for each column.") from None
     ids = columns.pop(header[0])
     named = [

@@ -5,6 +5,7 @@ from functools import partial
 from typing import IO, Any
 
 import numpy as np
+lazy from scipy.sparse import load_npz
 
 from daskmux.io import limits
 from daskmux.io.array_files import checked_sparse, read_arrays
@@ -28,8 +29,6 @@ def _load_npz(stream: IO[bytes], source: Source) -> dict[str, Any]:
     with np.load(stream, allow_pickle=False) as archive:
         if not {"format", "shape", "data"} <= set(archive):
             return dict(archive)
-    from scipy.sparse import load_npz
-
     stream.seek(0)
     return {source.stem: checked_sparse(load_npz(stream), source)}
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from daskmux.io import limits
 from daskmux.io.edge_rows import table_parts
@@ -16,8 +17,6 @@ from daskmux.network.threads import PIECE_ROWS, for_each
 
 
 def parquet_sheet(source: Source) -> Sheet:
-    import pyarrow.parquet as pq
-
     with source.open(limits.STREAMED_BYTES) as stream, parsing(source, "Parquet"):
         file = pq.ParquetFile(stream)
         limits.within(file.metadata.num_rows, limits.ROWS, "rows", source.where)

@@ -26,7 +26,7 @@ class Scenario(NamedTuple):
     coupled: Flags
     attack: Attack
 
-    def with_order(self, order: Ids) -> "Scenario":
+    def with_order(self, order: Ids) -> Scenario:
         """The same network, attacked in a fixed order."""
         return self._replace(attack=Attack(order, self.attack.edge_worth, adaptive=False))
 

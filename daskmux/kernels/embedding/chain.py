@@ -56,7 +56,7 @@ class ChainState(NamedTuple):
         return np.concatenate([[beta, log_scale], self.fit_sums, *by_copy])
 
     @classmethod
-    def unpacked(cls, packed: Floats, n_copies: int) -> "ChainState":
+    def unpacked(cls, packed: Floats, n_copies: int) -> ChainState:
         rows = packed[5 : cls.packed_size(n_copies)].reshape(6, n_copies)
         angle, log_kappa = rows[1].astype(np.int32), rows[2].astype(np.float32)
         position = Position(angle, log_kappa, float(packed[0]), float(packed[1]))

@@ -63,7 +63,7 @@ class SplitGraph(NamedTuple):
         entries = np.ones(len(self.neighbours), np.float32)
         return csr_array((entries, self.neighbours, self.offsets), shape=(size, size))
 
-    def take(self, copies: NDArray[np.int64]) -> "SplitGraph":
+    def take(self, copies: NDArray[np.int64]) -> SplitGraph:
         """The graph among `copies`, numbered in that order."""
         position = np.full(len(self.node) + 1, -1)  # The spare last cell keeps a twin of -1.
         position[copies] = np.arange(len(copies))

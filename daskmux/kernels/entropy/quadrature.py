@@ -81,7 +81,8 @@ def _place_shifts(count: int, mean: float, e_folds: float) -> Floats:
     s = np.exp(np.arange(np.log(exact_at[-1]) - 8, 12, 0.4))[:, None]
     basis = np.linalg.qr(np.sqrt(s) / (1 + s) / (s + exact_at))[0]
     # The nodes are Ritz values of diag(s). As singular values, the tiny ones keep their digits.
-    return np.linalg.svd(np.sqrt(s) * basis, compute_uv=False)[::-1] ** 2
+    singular_values: Floats = np.linalg.svd(np.sqrt(s) * basis, compute_uv=False)
+    return singular_values[::-1] ** 2
 
 
 def _towards_zero(steps: Floats) -> Floats:

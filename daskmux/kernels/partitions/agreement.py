@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.optimize import linear_sum_assignment
 
 
 def adjusted_rand(first: NDArray[Any], second: NDArray[Any]) -> float:
@@ -24,8 +25,6 @@ def adjusted_rand(first: NDArray[Any], second: NDArray[Any]) -> float:
 
 def changed_group(first: NDArray[Any], second: NDArray[Any]) -> NDArray[np.bool_]:
     """The fewest layers that must move to turn one partition into the other."""
-    from scipy.optimize import linear_sum_assignment
-
     overlap, row, column = _overlap(first, second)
     partner = np.full(len(overlap), -1)
     rows, columns = linear_sum_assignment(overlap, maximize=True)

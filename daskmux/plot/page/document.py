@@ -14,12 +14,13 @@ from pathlib import Path
 import jinja2
 import xarray as xr
 
-import daskmux
 from daskmux.analyses.results import ResultOrStore, analysis_of, as_result
 from daskmux.errors import printable
 from daskmux.plot.gallery import drawings
 from daskmux.plot.page.figures import figure_data
 from daskmux.plot.page.tables import settings_tables, table_data
+from daskmux.version import VERSION
+lazy from daskmux.cli.recipe import recipe
 
 SCRIPTS = ("basics", "table", "readings", "traces", "layout", "tree", "finder", "figure", "main")
 
@@ -44,12 +45,10 @@ def document(given: ResultOrStore, name: str, in_notebook: bool = False) -> str:
         glossary=Glossary(summary.terms),
         figures=[(one, _packed(json.dumps(figure_data(one.content)))) for one in figures],
         tables=tables,
-        recipe=daskmux.recipe(given),
+        recipe=recipe(given),
         settings=settings_tables(result),
-        made_with=json.loads(result.attrs.get("versions", "{}")).get(
-            "daskmux", daskmux.__version__
-        ),
-        version=daskmux.__version__,
+        made_with=json.loads(result.attrs.get("versions", "{}")).get("daskmux", VERSION),
+        version=VERSION,
         style=_asset("report.css"),
         script=script,
         library=_packed_plotly(),

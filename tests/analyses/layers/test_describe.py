@@ -80,7 +80,9 @@ def test_a_large_layers_path_length_is_an_estimate_and_says_so(monkeypatch):
 def test_an_empty_layer_has_counts_of_0_and_no_ratios():
     result = dm.describe(dm.Multiplex.from_matrices([np.zeros((3, 3)), 1e308 * (1 - np.eye(3))]))
     assert result.n_nodes.values.tolist() == [0, 3] and result.n_components[0] == 0
-    assert result[["density", "clustering", "path_length"]].isel(layer=0).to_array().isnull().all()
+    assert (
+        result[["density", "clustering", "path_length"]].isel(layer=0).to_dataarray().isnull().all()
+    )
     np.testing.assert_allclose(result.versatility, 1 / 3)
     assert dm.summarize(result).headline == "2 layers, 3 nodes and 3 edges"
 
