@@ -19,6 +19,8 @@ from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy import xarray as xr
 
 GLOBAL_GENERATORS = {
     id(pkgutil.resolve_name(name)): name for name in ("random:_inst", "numpy.random.mtrand:_rand")
@@ -59,10 +61,6 @@ class Fingerprint:
 
     def _parts(self, value: Any) -> Any:
         """The values that define `value`."""
-        # The processes that only call the function start faster without these.
-        import pandas as pd
-        import xarray as xr
-
         if type(value) in (list, tuple):
             return value
         if type(value) in (dict, MappingProxyType):
@@ -105,8 +103,7 @@ class Fingerprint:
             # A library's decorator holds the user's function among its captured values.
             is_nested = "<locals>" in value.__qualname__
             return [value.__module__, value.__qualname__, captured if is_nested else None]
-        names = [name for name in _global_names(value.__code__) if name in value.__globals__]
-        used = {name: value.__globals__[name] for name in names}
+        used = dict(_used_globals(value.__code__, value.__globals__))
         return [value.__code__, value.__defaults__, value.__kwdefaults__, captured, used]
 
 
@@ -116,13 +113,21 @@ def _code_parts(code: CodeType) -> list[Any]:
     return [signature, code.co_code, code.co_consts, code.co_names, code.co_exceptiontable]
 
 
-def _global_names(code: CodeType) -> Iterator[str]:
+def _used_globals(code: CodeType, namespace: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Loads the lazy imports that a call would load, so that they can be hashed and pickled."""
+    value = None
     for instruction in dis.get_instructions(code):
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            yield instruction.argval
+        name = instruction.argval
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME") and name in namespace:
+            value = eval(name, namespace)  # Unlike indexing, this replaces a lazy import.
+            yield name, value
+        elif instruction.opname == "LOAD_ATTR" and isinstance(value, ModuleType):
+            value = getattr(value, name, None)  # `lazy import a.b` loads b only now.
+        elif instruction.opname != "EXTENDED_ARG":
+            value = None
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _global_names(constant)
+            yield from _used_globals(constant, namespace)
 
 
 def _pickled_parts(value: Any) -> list[Any]:

@@ -12,12 +12,13 @@ import random
 import re
 import threading
 import traceback
+from annotationlib import Format, ForwardRef, get_annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
-from types import CodeType, ModuleType
-from typing import Any
+from types import CodeType, FunctionType, LazyImportType, ModuleType
+from typing import Any, TypeAliasType
 
 import cloudpickle
 import numpy as np
@@ -44,7 +45,7 @@ class UserFunction:
     pickled: bytes = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, function: Callable[..., Any], role: str) -> "UserFunction":
+    def of(cls, function: Callable[..., Any], role: str) -> UserFunction:
         """Copy a function. `role` names it in errors, such as "attack"."""
         _require_callable(function, role)
         name = _name_of(function)
@@ -124,7 +125,7 @@ def keywords_of(function: Callable[..., Any], role: str, given: Iterable[str] = 
     """The names of a function's arguments after the first. It must take the `given` ones."""
     _require_callable(function, role)
     try:
-        signature = inspect.signature(function)
+        signature = inspect.signature(function, annotation_format=Format.STRING)
         signature.bind_partial(None, **dict.fromkeys(given))
     except (TypeError, ValueError) as error:
         raise InputError(f"{_name_of(function)} cannot be called as {role}: {error}.") from None
@@ -181,7 +182,41 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return pkgutil.resolve_name, (name,)
         if isinstance(obj, np.random.Generator | np.random.RandomState | random.Random):
             raise _CapturedGenerator
-        return super().reducer_override(obj)
+        if isinstance(obj, LazyImportType):  # in a module of the user's that travels whole
+            return _itself, (obj.resolve(),)
+        if isinstance(obj, ForwardRef):  # It holds all the globals of its module.
+            return ForwardRef, (obj.__forward_arg__,)
+        # Pickle would look these two up by name, in a module that a worker does not have.
+        if isinstance(obj, sentinel) and _is_own(obj):
+            return sentinel, (obj.__name__,)
+        if isinstance(obj, TypeAliasType) and _is_own(obj):
+            return ForwardRef, (obj.__name__,)
+        try:
+            return super().reducer_override(obj)
+        except NameError:  # cloudpickle evaluates annotations, which may name what is not imported
+            return super().reducer_override(_annotated_with_text(obj))
+
+
+def _is_own(value: Any) -> bool:
+    return value.__module__ in {"__main__", *cloudpickle.list_registry_pickle_by_value()}
+
+
+def _annotated_with_text(function: FunctionType) -> FunctionType:
+    twin = FunctionType(
+        function.__code__,
+        function.__globals__,
+        function.__name__,
+        function.__defaults__,
+        function.__closure__,
+        function.__kwdefaults__,
+    )
+    vars(twin).update(vars(function))
+    twin.__annotations__ = get_annotations(function, format=Format.STRING)
+    return twin
+
+
+def _itself(value: Any) -> Any:
+    return value
 
 
 def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:

@@ -95,6 +95,67 @@ def test_a_function_is_the_same_in_every_process():
     assert printed.decode().strip() == reference(defined(NOTEBOOK))
 
 
+DEFERRED = """
+import dataclasses, functools, typing
+lazy import wsgiref.util
+lazy from statistics import fmean
+if typing.TYPE_CHECKING:
+    from daskmux import Multiplex
+
+WEIGHTS = frozendict(a=2)
+MISSING = sentinel("MISSING")
+type Power = int | list[Power]
+
+@dataclasses.dataclass
+class Options:
+    nets: list[Multiplex] | None = None
+    power: Power = 3
+
+def depth[T](net: Multiplex, steps: T) -> T:
+    return steps and 1 + depth(net, steps - 1)
+
+def measure(net: Multiplex, *, scale=MISSING) -> dict[str, Multiplex]:
+    scale = WEIGHTS["a"] if scale is MISSING else scale
+    is_hop = wsgiref.util.is_hop_by_hop("connection")
+    return {"x": scale * fmean([1, 3]) ** Options().power + is_hop + depth(net, 4)}
+"""
+
+
+def test_lazy_imports_and_names_that_only_annotate_travel_to_a_new_process():
+    show = "from daskmux.analyses.functions import *; import pickle, sys\n"
+    show += "pickle.dump(UserFunction.of(measure, ''), sys.stdout.buffer)"
+    sent = subprocess.check_output([sys.executable, "-c", DEFERRED + show])
+    call = "import pickle, sys; print(pickle.load(sys.stdin.buffer)(None)['x'])"
+    assert subprocess.check_output([sys.executable, "-c", call], input=sent).strip() == b"21.0"
+
+
+def test_a_lazy_import_counts_as_what_it_loads():
+    eager = DEFERRED.replace("lazy ", "")
+    assert reference(defined(DEFERRED)) == reference(defined(eager))
+    assert reference(defined(DEFERRED)) != reference(
+        defined(DEFERRED.replace("import fmean", "import median as fmean"))
+    )
+
+
+def test_a_module_with_lazy_imports_travels_whole(tmp_path, monkeypatch):
+    (tmp_path / "own_helpers.py").write_text(
+        "lazy from tabnanny import check\ndef one(): return 1\ndef name(): return check.__name__"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    source = "import own_helpers\nfrom own_helpers import one\n"
+    source += "def measure(net): return one(), own_helpers.name()"
+    function = UserFunction.of(defined(source), "measure")
+    del sys.modules["own_helpers"]
+    (tmp_path / "own_helpers.py").unlink()
+    assert function(None) == (1, "check")
+
+
+def test_an_ensemble_takes_a_function_with_names_that_only_annotate():
+    nets = {"one": dm.planted_multiplex(30)}
+    result = dm.ensemble(defined(DEFERRED), nets)
+    assert result.x.item() == 21
+
+
 def test_closures_partials_and_objects_count_with_their_values():
     def scaled(by):
         return lambda net: by
