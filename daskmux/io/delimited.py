@@ -194,8 +194,10 @@ def _tidied(
             return set_aside(found)
         return "" if is_comment(found) else re.sub(cell, set_aside, found[0])
 
-    if any(mark in content for mark in '"#%'):
-        content = re.sub(rf"{cell}|(?<![^\r\n])[ \t]*+[#%][^\r\n]*", replaced, content)
+    # This search is slow, so it ends with the last line that can hold a quote or a comment.
+    end = content.find("\n", max(map(content.rfind, '"#%')) + 1) + 1 or len(content)
+    pattern = rf"{cell}|(?<![^\r\n])[ \t]*+[#%][^\r\n]*"
+    content = re.sub(pattern, replaced, content[:end]) + content[end:]
     bare = "\n".join(text.lines_of(content))
     edge = "\n" if delimiter == " " else f"{delimiter}\n"
     bare = re.sub(rf"{pad}(?:(?<![^{edge}].){pad}*|(?<!{pad}.){pad}*+(?![^{edge}]))", "", bare)

@@ -78,7 +78,8 @@ def _first_seen(rows: Sequence[Sequence[Any]], *positions: int) -> Iterable[str]
 
 def _sections(source: Source, request: Request) -> Sections:
     """Lines before the first title are edges."""
-    content = re.sub(r"(?m)^[ \t]*(--.*|;+\r?$)", "", text.whole_text(source, request))
+    content = "\n" + text.whole_text(source, request)
+    content = re.sub(r"(?m)\n[ \t]*(--.*|;+\r?$)", "\n", content)[1:]
     sections: Sections = defaultdict(list)
     title = "EDGES"
     for row in split_rows(content, ",", source):
