@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from types import CodeType, FunctionType, MappingProxyType, ModuleType
+from types import CodeType, FunctionType, LazyImportType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -119,7 +119,8 @@ def _used_globals(code: CodeType, namespace: dict[str, Any]) -> Iterator[tuple[s
     for instruction in dis.get_instructions(code):
         name = instruction.argval
         if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME") and name in namespace:
-            value = eval(name, namespace)  # Unlike indexing, this replaces a lazy import.
+            if isinstance(value := namespace[name], LazyImportType):
+                value = namespace[name] = value.resolve()
             yield name, value
         elif instruction.opname == "LOAD_ATTR" and isinstance(value, ModuleType):
             value = getattr(value, name, None)  # `lazy import a.b` loads b only now.
