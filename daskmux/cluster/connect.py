@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from distributed import Client, Security, comm
+from distributed import Client, comm
 
+from daskmux.cluster.tls import Security
 from daskmux.errors import InputError, describe, without_secrets
 
 
